@@ -3,11 +3,11 @@
 #include <signal.h>
 #include <stdlib.h>
 
-#include "agent/machine.h"
+#include "agent/facts.h"
 #include "agent/trial.h"
 #include "base/clock.h"
-#include "base/job_wire.h"
 #include "base/text.h"
+#include "protocol/job_wire.h"
 
 struct jobs {
     VEC_FIELDS(struct job);

@@ -9,11 +9,11 @@
 #include <unistd.h>
 
 #include "agent/cgroup.h"
+#include "agent/facts.h"
 #include "agent/knob.h"
-#include "agent/machine.h"
 #include "base/file.h"
-#include "base/message.h"
 #include "base/text.h"
+#include "protocol/message.h"
 
 #define PREFIX ".ktoll-journal-"
 

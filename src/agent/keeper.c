@@ -13,9 +13,9 @@
 #include "agent/tree.h"
 #include "base/clock.h"
 #include "base/file.h"
-#include "base/frame.h"
 #include "base/interrupt.h"
-#include "base/job_wire.h"
+#include "protocol/frame.h"
+#include "protocol/job_wire.h"
 
 struct keeper {
     struct stream channel;

@@ -13,15 +13,15 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "agent/facts.h"
 #include "agent/guest/mark.h"
-#include "agent/machine.h"
 #include "agent/switches.h"
 #include "base/child.h"
 #include "base/clock.h"
 #include "base/file.h"
-#include "base/pace.h"
 #include "base/text.h"
 #include "base/units.h"
+#include "protocol/pace.h"
 
 /* All that the child needs, made beforehand: it shares our memory until exec. */
 struct prepared {

@@ -4,9 +4,9 @@
 #include <sys/types.h>
 
 #include "base/error.h"
-#include "base/job.h"
 #include "base/strmap.h"
-#include "base/task_state.h"
+#include "protocol/job.h"
+#include "protocol/task_state.h"
 
 struct launch_request {
     const struct job *job;

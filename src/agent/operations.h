@@ -1,14 +1,14 @@
 /* The agent's operations. Their fields are as src/link writes and reads them. */
 #pragma once
 
-#include "agent/deputy.h"
-#include "agent/group.h"
+#include "agent/job_handle.h"
+#include "agent/root_agent.h"
 
 struct agent {
     struct groups groups;
     struct journal *journal;
     VEC(int) knob_locks;
-    struct deputy deputy;
+    struct root_agent root_agent;
     double lease_s;
     bool leaving;
 };

@@ -7,7 +7,7 @@
 #include <sys/utsname.h>
 #include <unistd.h>
 
-#include "agent/machine.h"
+#include "agent/facts.h"
 #include "agent/operations.h"
 #include "base/clock.h"
 #include "base/file.h"
@@ -26,7 +26,7 @@ static bool op_allow_sudo(struct agent *agent, const struct message *request, st
                           struct error *err)
 {
     (void)request, (void)reply, (void)err;
-    agent->deputy.allowed = geteuid() != 0;
+    agent->root_agent.allowed = geteuid() != 0;
     return true;
 }
 
@@ -36,7 +36,7 @@ static bool op_goodbye(struct agent *agent, const struct message *request, struc
     (void)request, (void)reply;
     agent->leaving = true;
     groups_release(&agent->groups);
-    deputy_dismiss(&agent->deputy);
+    root_agent_dismiss(&agent->root_agent);
     return journal_undo(agent->journal, err);
 }
 
@@ -101,14 +101,14 @@ static bool dispatch(struct agent *agent, const struct message *request, struct 
 {
     const char *name = message_text(request, "op");
 
-    if (deputy_takes(&agent->deputy, request))
-        return deputy_call(&agent->deputy, request, reply, err);
+    if (root_agent_takes(&agent->root_agent, request))
+        return root_agent_call(&agent->root_agent, request, reply, err);
     errno = 0;
     for (size_t i = 0; i < COUNT_OF(operations); i++) {
         if (text_equal(name, operations[i].name))
             return operations[i].run(agent, request, reply, err) ||
-                   (deputy_may_retry(&agent->deputy, request) &&
-                    deputy_call(&agent->deputy, request, reply, err));
+                   (root_agent_may_retry(&agent->root_agent, request) &&
+                    root_agent_call(&agent->root_agent, request, reply, err));
     }
     return error_set(err, ERROR_FAILED, "the agent has no operation '%s'", name ? name : "");
 }
@@ -143,7 +143,7 @@ int serve(struct journal *journal)
     while (connected && !agent.leaving)
         connected = answer(&agent, &controller);
     groups_release(&agent.groups);
-    deputy_dismiss(&agent.deputy);
+    root_agent_dismiss(&agent.root_agent);
     tree_end_descendants(NULL);
     free(agent.knob_locks.items);
     buf_release(&controller.pending);

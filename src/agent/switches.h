@@ -1,7 +1,7 @@
 /* Process switches, applied to the calling thread. Async-signal-safe; false with errno set. */
 #pragma once
 
-#include "base/job.h"
+#include "protocol/job.h"
 
 bool switch_apply(enum process_switch which, enum switch_position position);
 /* For messages: "the seccomp filter". */

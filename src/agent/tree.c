@@ -13,8 +13,8 @@
 
 #include "base/clock.h"
 #include "base/file.h"
-#include "base/task_state.h"
 #include "base/text.h"
+#include "protocol/task_state.h"
 
 struct pids {
     VEC_FIELDS(pid_t);

@@ -5,7 +5,7 @@
 #include <sys/resource.h>
 #include <sys/types.h>
 
-#include "base/job.h"
+#include "protocol/job.h"
 
 struct process {
     pid_t pid, parent, group;

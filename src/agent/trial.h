@@ -1,8 +1,8 @@
-/* One trial: jobs run to their end, timed, in one of the styles of base/turns.h. */
+/* One trial: jobs run to their end, timed, in one of the styles of protocol/turns.h. */
 #pragma once
 
-#include "agent/group.h"
-#include "base/turns.h"
+#include "agent/job_handle.h"
+#include "protocol/turns.h"
 
 /* Borrows all that it points to. A style starts the groups; its caller collects those that
  * are left. */

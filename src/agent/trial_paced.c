@@ -1,13 +1,13 @@
-/* Workers that take turns when asked, and time themselves: see base/pace.h. */
+/* Workers that take turns when asked, and time themselves: see protocol/pace.h. */
 #include "agent/trial.h"
 
 #include <sys/socket.h>
 
+#include "agent/facts.h"
 #include "agent/guest/mark.h"
-#include "agent/machine.h"
 #include "base/clock.h"
-#include "base/pace.h"
 #include "base/random.h"
+#include "protocol/pace.h"
 
 struct worker {
     struct pace_record total;

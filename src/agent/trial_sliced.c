@@ -4,7 +4,7 @@
 #include <signal.h>
 
 #include "agent/cgroup.h"
-#include "agent/machine.h"
+#include "agent/facts.h"
 #include "base/clock.h"
 #include "base/random.h"
 

@@ -7,12 +7,12 @@
 
 static size_t variants_with(const struct analysis *analysis, uint32_t series)
 {
-    return analysis->cohorts.starts[series + 1] - analysis->cohorts.starts[series];
+    return analysis->trial_sets.starts[series + 1] - analysis->trial_sets.starts[series];
 }
 
 static size_t comparisons_of(const struct analysis *analysis, uint32_t series)
 {
-    if (!cohorts_find(&analysis->cohorts, series, analysis->options.baseline))
+    if (!trial_sets_find(&analysis->trial_sets, series, analysis->options.baseline))
         return 0;
     return variants_with(analysis, series) - 1;
 }
@@ -55,18 +55,20 @@ struct criteria analysis_criteria(const struct analysis *analysis, uint32_t host
 static void compare_series(struct analysis *analysis, uint32_t series, bool primary)
 {
     const struct dataset *data = analysis->data;
-    const struct cohorts *cohorts = &analysis->cohorts;
-    const struct cohort *baseline = cohorts_find(cohorts, series, analysis->options.baseline);
+    const struct trial_sets *trial_sets = &analysis->trial_sets;
+    const struct trial_set *baseline =
+        trial_sets_find(trial_sets, series, analysis->options.baseline);
     const uint32_t host = data->cases.items[data->series.items[series].case_index].host;
 
-    for (size_t i = cohorts->starts[series]; baseline && i < cohorts->starts[series + 1]; i++) {
-        const struct cohort *variant = &cohorts->items[i];
+    for (size_t i = trial_sets->starts[series]; baseline && i < trial_sets->starts[series + 1];
+         i++) {
+        const struct trial_set *variant = &trial_sets->items[i];
 
         if (variant == baseline)
             continue;
         const struct comparison made = comparison_make(
             data, baseline, variant, primary, analysis_criteria(analysis, host, variant->variant));
-        analysis->comparison_of_cohort[i] = analysis->comparisons.count + 1;
+        analysis->comparison_of_trial_set[i] = analysis->comparisons.count + 1;
         *VEC_ADD(&analysis->comparisons) = made;
     }
 }
@@ -92,11 +94,11 @@ static void find_gaps(struct analysis *analysis)
     const size_t variants = data->variants.count;
     SCOPED(mem_free) bool *ran = mem_new(data->hosts.count * variants, sizeof *ran);
 
-    for (size_t i = 0; i < analysis->cohorts.count; i++) {
-        const struct cohort *cohort = &analysis->cohorts.items[i];
-        const uint32_t case_index = data->series.items[cohort->series].case_index;
+    for (size_t i = 0; i < analysis->trial_sets.count; i++) {
+        const struct trial_set *trial_set = &analysis->trial_sets.items[i];
+        const uint32_t case_index = data->series.items[trial_set->series].case_index;
 
-        ran[data->cases.items[case_index].host * variants + cohort->variant] = true;
+        ran[data->cases.items[case_index].host * variants + trial_set->variant] = true;
     }
     for (uint32_t index = 0; variants > 1 && index < data->cases.count; index++) {
         const uint32_t primary = analysis->cases[index].primary;
@@ -108,7 +110,7 @@ static void find_gaps(struct analysis *analysis)
         bool found = false;
         for (uint32_t variant = 0; variant < variants; variant++) {
             if ((on_host[variant] || variant == analysis->options.baseline) &&
-                !cohorts_find(&analysis->cohorts, primary, variant)) {
+                !trial_sets_find(&analysis->trial_sets, primary, variant)) {
                 *VEC_ADD(&analysis->gaps) = (struct gap){index, variant};
                 found = true;
             }
@@ -122,8 +124,9 @@ void analysis_build(const struct dataset *data, const struct analysis_options *o
                     struct analysis *out)
 {
     *out = (struct analysis){.data = data, .options = *options};
-    cohorts_build(data, &out->cohorts);
-    out->comparison_of_cohort = mem_new(out->cohorts.count, sizeof *out->comparison_of_cohort);
+    trial_sets_build(data, &out->trial_sets);
+    out->comparison_of_trial_set =
+        mem_new(out->trial_sets.count, sizeof *out->comparison_of_trial_set);
     out->series_by_case = BUCKETS_OF(&data->series, case_index, data->cases.count, NULL);
     out->cases = mem_new(data->cases.count, sizeof *out->cases);
     out->options.criteria.family = 0;
@@ -155,18 +158,18 @@ uint32_t analysis_series(const struct analysis *analysis, uint32_t case_index, c
     return NO_SERIES;
 }
 
-const struct cohort *analysis_cohort(const struct analysis *analysis, uint32_t series,
-                                     uint32_t variant)
+const struct trial_set *analysis_trial_set(const struct analysis *analysis, uint32_t series,
+                                           uint32_t variant)
 {
-    return series == NO_SERIES ? NULL : cohorts_find(&analysis->cohorts, series, variant);
+    return series == NO_SERIES ? NULL : trial_sets_find(&analysis->trial_sets, series, variant);
 }
 
 const struct comparison *analysis_comparison(const struct analysis *analysis, uint32_t series,
                                              uint32_t variant)
 {
-    const struct cohort *cohort = analysis_cohort(analysis, series, variant);
+    const struct trial_set *trial_set = analysis_trial_set(analysis, series, variant);
     const size_t place =
-        cohort ? analysis->comparison_of_cohort[cohort - analysis->cohorts.items] : 0;
+        trial_set ? analysis->comparison_of_trial_set[trial_set - analysis->trial_sets.items] : 0;
 
     return place ? &analysis->comparisons.items[place - 1] : NULL;
 }
@@ -182,9 +185,9 @@ void analysis_release(struct analysis *analysis)
     free(analysis->groups.items);
     free(analysis->gaps.items);
     free(analysis->comparisons.items);
-    free(analysis->comparison_of_cohort);
+    free(analysis->comparison_of_trial_set);
     free(analysis->cases);
     buckets_release(&analysis->series_by_case);
-    cohorts_release(&analysis->cohorts);
+    trial_sets_release(&analysis->trial_sets);
     *analysis = (struct analysis){0};
 }

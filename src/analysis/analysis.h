@@ -60,12 +60,12 @@ struct gap {
 struct analysis {
     const struct dataset *data;
     struct analysis_options options; /* criteria.family counts the primary comparisons */
-    struct cohorts cohorts;
+    struct trial_sets trial_sets;
     struct buckets series_by_case;
     struct case_result *cases;
     VEC(struct comparison) comparisons;
-    size_t *comparison_of_cohort; /* an index plus one, or 0 */
-    VEC(struct group) groups;     /* host by host */
+    size_t *comparison_of_trial_set; /* an index plus one, or 0 */
+    VEC(struct group) groups;        /* host by host */
     VEC(struct gap) gaps;
 };
 
@@ -78,8 +78,8 @@ struct criteria analysis_criteria(const struct analysis *analysis, uint32_t host
 /* NO_SERIES if the case lacks it. */
 uint32_t analysis_series(const struct analysis *analysis, uint32_t case_index, const char *metric);
 /* Each is borrowed; NULL if there is none, as for NO_SERIES. */
-const struct cohort *analysis_cohort(const struct analysis *analysis, uint32_t series,
-                                     uint32_t variant);
+const struct trial_set *analysis_trial_set(const struct analysis *analysis, uint32_t series,
+                                           uint32_t variant);
 const struct comparison *analysis_comparison(const struct analysis *analysis, uint32_t series,
                                              uint32_t variant);
 /* Whether the baseline and another variant both have it. */

@@ -15,8 +15,8 @@ static struct estimate cost_if_clear_of_zero(const struct sides *sides, enum bet
     return estimate_cost(better == BETTER_HIGHER ? &turned : sides, family);
 }
 
-static struct estimate cost_of_burdens(const struct cohort *baseline, const struct cohort *variant,
-                                       bool paired, size_t family)
+static struct estimate cost_of_burdens(const struct trial_set *baseline,
+                                       const struct trial_set *variant, bool paired, size_t family)
 {
     SCOPED(matching_release)
     struct matching burdens = replicates_match(&baseline->burdens, &variant->burdens, paired);
@@ -68,8 +68,8 @@ static struct estimate difference_of(const struct sides *sides, double least_rea
     return difference;
 }
 
-struct comparison comparison_make(const struct dataset *data, const struct cohort *baseline,
-                                  const struct cohort *variant, bool primary,
+struct comparison comparison_make(const struct dataset *data, const struct trial_set *baseline,
+                                  const struct trial_set *variant, bool primary,
                                   struct criteria criteria)
 {
     const struct metric *metric = &data->series.items[baseline->series].metric;

@@ -1,12 +1,12 @@
 /* One metric of one case: a variant against the baseline. */
 #pragma once
 
-#include "analysis/cohort.h"
+#include "analysis/trial_set.h"
 #include "analysis/verdict.h"
 
-/* Borrows its cohorts. */
+/* Borrows its trial sets. */
 struct comparison {
-    const struct cohort *baseline, *variant;
+    const struct trial_set *baseline, *variant;
     bool primary; /* its interval holds jointly with the other primary ones */
     bool paired;
     size_t rounds;    /* unpaired: of the side that has fewer */
@@ -18,8 +18,8 @@ struct comparison {
     bool means_mislead; /* the quotient of two mean rates lies well away from the cost */
 };
 
-/* Takes `rounds` and `resolution_pct` from the cohorts, and the rest from `criteria`, whose
+/* Takes `rounds` and `resolution_pct` from the trial sets, and the rest from `criteria`, whose
  * family and limit apply only to a primary one. */
-struct comparison comparison_make(const struct dataset *data, const struct cohort *baseline,
-                                  const struct cohort *variant, bool primary,
+struct comparison comparison_make(const struct dataset *data, const struct trial_set *baseline,
+                                  const struct trial_set *variant, bool primary,
                                   struct criteria criteria);

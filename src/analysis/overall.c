@@ -14,14 +14,15 @@ static const struct metric *metric_of(const struct analysis *analysis, const str
 }
 
 /* Adds one case's logarithms to `sums`; false if its rounds are not those of the `first` case. */
-static bool add_logarithms(const struct cohort *first, const struct cohort *cohort, double *sums)
+static bool add_logarithms(const struct trial_set *first, const struct trial_set *trial_set,
+                           double *sums)
 {
-    if (!replicates_align(&first->burdens, &cohort->burdens) || !cohort->burdens.rounds[0])
+    if (!replicates_align(&first->burdens, &trial_set->burdens) || !trial_set->burdens.rounds[0])
         return false;
-    for (size_t i = 0; i < cohort->burdens.count; i++) {
-        if (!(cohort->burdens.values[i] > 0))
+    for (size_t i = 0; i < trial_set->burdens.count; i++) {
+        if (!(trial_set->burdens.values[i] > 0))
             return false;
-        sums[i] += log(cohort->burdens.values[i]);
+        sums[i] += log(trial_set->burdens.values[i]);
     }
     return true;
 }

@@ -34,8 +34,8 @@ static const struct comparison *in_seconds(const struct analysis *analysis, uint
 }
 
 /* New: each replicate's wall less CPU time. NULL unless every one of them looks serial. */
-static double *waiting_times(const struct cohort *wall, const struct cohort *user,
-                             const struct cohort *sys)
+static double *waiting_times(const struct trial_set *wall, const struct trial_set *user,
+                             const struct trial_set *sys)
 {
     if (!replicates_align(&wall->means, &user->means) ||
         !replicates_align(&wall->means, &sys->means))
@@ -119,25 +119,26 @@ bool why_split(const struct analysis *analysis, uint32_t case_index, uint32_t va
     return true;
 }
 
-static const struct cohort *cohort_named(const struct analysis *analysis, uint32_t case_index,
-                                         const char *metric, uint32_t variant)
+static const struct trial_set *trial_set_named(const struct analysis *analysis, uint32_t case_index,
+                                               const char *metric, uint32_t variant)
 {
-    return analysis_cohort(analysis, analysis_series(analysis, case_index, metric), variant);
+    return analysis_trial_set(analysis, analysis_series(analysis, case_index, metric), variant);
 }
 
 bool why_rate(const struct analysis *analysis, uint32_t case_index, uint32_t variant,
               const char *event, struct event_rate *out)
 {
-    const struct cohort *events = cohort_named(analysis, case_index, event, variant);
+    const struct trial_set *events = trial_set_named(analysis, case_index, event, variant);
 
     if (!events)
         return false;
     *out = (struct event_rate){events->stats.mean, NAN};
     /* Events are counted in the tree that the switches reach: the first account that is there. */
     for (size_t i = 0; i < CPU_ACCOUNT_COUNT && has_clock(analysis->data, case_index); i++) {
-        const struct cohort *user =
-            cohort_named(analysis, case_index, cpu_accounts[i].user, variant);
-        const struct cohort *sys = cohort_named(analysis, case_index, cpu_accounts[i].sys, variant);
+        const struct trial_set *user =
+            trial_set_named(analysis, case_index, cpu_accounts[i].user, variant);
+        const struct trial_set *sys =
+            trial_set_named(analysis, case_index, cpu_accounts[i].sys, variant);
 
         if (!user || !sys)
             continue;

@@ -5,8 +5,8 @@
 #include "cli/command.h"
 #include "cli/console.h"
 #include "cli/launch.h"
-#include "experiment/attribute_plan.h"
 #include "mitigation/catalogue.h"
+#include "rounds/attribute_plan.h"
 
 /* The ids that --set holds in one state for all variants. */
 static void find_fixed(const struct request *request, struct strlist *out)

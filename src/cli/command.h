@@ -1,7 +1,7 @@
 /* A command is one file that defines one of these, and a row in command.c. */
 #pragma once
 
-#include "experiment/option.h"
+#include "spec/option.h"
 
 struct command {
     const char *name;

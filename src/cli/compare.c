@@ -2,7 +2,7 @@
 #include "cli/command.h"
 #include "cli/console.h"
 #include "cli/show.h"
-#include "reader/import.h"
+#include "import/import.h"
 
 static const struct option_def rows[] = {
     {"by", OPTION_TEXT, "COLUMN,...",

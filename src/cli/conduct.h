@@ -1,7 +1,7 @@
 /* Seeing a run through, new or resumed: its progress, its end and its report. */
 #pragma once
 
-#include "experiment/run.h"
+#include "rounds/run.h"
 
 /* Owns what it holds. All zeros is empty. */
 struct conduct {

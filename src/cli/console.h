@@ -6,7 +6,7 @@
 #include "base/buf.h"
 #include "base/error.h"
 #include "base/strmap.h"
-#include "experiment/option.h"
+#include "spec/option.h"
 
 enum { CONSOLE_COLUMNS = 80 };
 

@@ -45,7 +45,7 @@ static bool resolve(struct preview *preview, size_t index, struct error *err)
 {
     const struct spec *spec = preview->spec;
     const size_t count = spec->variants.count;
-    SCOPED(mem_free) const struct wish **wishes = mem_new(count, sizeof *wishes);
+    SCOPED(mem_free) const struct variant_goal **goals = mem_new(count, sizeof *goals);
     SCOPED(progress_stop) struct progress_line line;
     struct host_plan *host = VEC_ADD(&preview->hosts);
 
@@ -53,9 +53,9 @@ static bool resolve(struct preview *preview, size_t index, struct error *err)
     host->address = spec->targets.items[index];
     host->recipes = mem_new(count, sizeof *host->recipes);
     for (size_t i = 0; i < count; i++)
-        wishes[i] = &spec->variants.items[i].wish;
+        goals[i] = &spec->variants.items[i].goal;
     host->is_resolved = experiment_survey(spec, index, &line.observer, &host->survey, err) &&
-                        recipes_resolve(&host->survey.found, wishes, count, spec->via,
+                        recipes_resolve(&host->survey.found, goals, count, spec->via,
                                         host->survey.offered, host->recipes, &preview->notes, err);
     host->reboots = host->survey.always_boots || spec_needs_boots(spec, host->recipes);
     return host->is_resolved &&
@@ -78,17 +78,17 @@ static void add_pairs(struct strlist *out, const char *verb, const struct strmap
 static void list_settings(const struct variant_spec *variant, const struct recipe *recipe,
                           struct strlist *out)
 {
-    const struct wish *wish = &variant->wish;
+    const struct variant_goal *goal = &variant->goal;
     const struct {
         const char *key, *value;
-    } plain[] = {{"kernel", wish->kernel},
+    } plain[] = {{"kernel", goal->kernel},
                  {"initrd", variant->initrd},
                  {"modules", variant->modules},
                  {"config", variant->config},
-                 {"append", wish->append}};
+                 {"append", goal->append}};
 
-    for (size_t i = 0; i < wish->set.count; i++) {
-        const struct strpair *set = &wish->set.items[i];
+    for (size_t i = 0; i < goal->set.count; i++) {
+        const struct strpair *set = &goal->set.items[i];
         const char *via = strmap_get(&recipe->via, set->key);
         const char *action = strmap_get(&recipe->actions, set->key);
 
@@ -102,10 +102,10 @@ static void list_settings(const struct variant_spec *variant, const struct recip
         if (plain[i].value)
             strlist_addf(out, "%s %s", plain[i].key, plain[i].value);
     }
-    add_pairs(out, "knob", &wish->knobs);
+    add_pairs(out, "knob", &goal->knobs);
     for (size_t i = 0; i < variant->env.count; i++)
         strlist_addf(out, "env %s", variant->env.items[i]);
-    add_pairs(out, "expect", &wish->expect);
+    add_pairs(out, "expect", &goal->expect);
     for (size_t i = 0; i < variant->checks.count; i++)
         strlist_addf(out, "check %s", variant->checks.items[i]);
 }
@@ -137,7 +137,7 @@ static void write_host(struct buf *out, const struct preview *preview, const str
         list_settings(&spec->variants.items[v], &host->recipes[v], &settings);
         if (settings.count == 0)
             strlist_add(&settings, "as it is");
-        buf_printf(out, "  %s ", spec->variants.items[v].wish.name);
+        buf_printf(out, "  %s ", spec->variants.items[v].goal.name);
         for (size_t i = 0; i < settings.count; i++)
             console_wrap(out, ITEM_COLUMN, settings.items[i]);
     }
@@ -196,15 +196,15 @@ static int print_text(const struct preview *preview)
 
 static json_t *json_variant(const struct variant_spec *variant)
 {
-    const struct wish *wish = &variant->wish;
+    const struct variant_goal *goal = &variant->goal;
 
     return json_pack(
-        "{so so so so so so so so so so so}", "name", console_json_text(wish->name), "set",
-        console_json_map(&wish->set), "knobs", console_json_map(&wish->knobs), "expect",
-        console_json_map(&wish->expect), "env", console_json_list(&variant->env), "checks",
-        console_json_list(&variant->checks), "kernel", console_json_text(wish->kernel), "initrd",
+        "{so so so so so so so so so so so}", "name", console_json_text(goal->name), "set",
+        console_json_map(&goal->set), "knobs", console_json_map(&goal->knobs), "expect",
+        console_json_map(&goal->expect), "env", console_json_list(&variant->env), "checks",
+        console_json_list(&variant->checks), "kernel", console_json_text(goal->kernel), "initrd",
         console_json_text(variant->initrd), "modules", console_json_text(variant->modules),
-        "config", console_json_text(variant->config), "append", console_json_text(wish->append));
+        "config", console_json_text(variant->config), "append", console_json_text(goal->append));
 }
 
 static json_t *json_host(const struct preview *preview, const struct host_plan *host)
@@ -220,7 +220,7 @@ static json_t *json_host(const struct preview *preview, const struct host_plan *
 
             json_array_append_new(switches,
                                   json_pack("{so ss ss so}", "variant",
-                                            console_json_text(recipe->wish->name), "id", id, "via",
+                                            console_json_text(recipe->goal->name), "id", id, "via",
                                             recipe->via.items[i].value, "action",
                                             console_json_text(strmap_get(&recipe->actions, id))));
         }

@@ -16,7 +16,7 @@
 #include "cli/dry_run.h"
 #include "cli/progress.h"
 #include "cli/show.h"
-#include "experiment/options.h"
+#include "spec/options.h"
 
 static const struct option_def result_rows[] = {
     {"output", OPTION_FILE, "FILE",

@@ -1,7 +1,7 @@
 /* From options to a finished run and its report: what run and attribute share. */
 #pragma once
 
-#include "experiment/run.h"
+#include "rounds/run.h"
 
 /* The options of `run`; ends with NULL. */
 extern const struct option_group *const launch_groups[];

@@ -1,9 +1,9 @@
-#include "base/probe_table.h"
 #include "base/text.h"
 #include "base/units.h"
 #include "cli/command.h"
 #include "cli/console.h"
 #include "mitigation/catalogue.h"
+#include "protocol/probe_table.h"
 #include "workload/workload.h"
 
 enum { TEXT_COLUMN = 20 };

@@ -1,8 +1,8 @@
 /* Printing a report, for every command that compares. */
 #pragma once
 
-#include "experiment/option.h"
 #include "model/dataset.h"
+#include "spec/option.h"
 
 /* --format, --baseline, --threshold, --fail-above and --allow-undecided. */
 extern const struct option_group show_options;

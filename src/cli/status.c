@@ -6,10 +6,10 @@
 #include "cli/command.h"
 #include "cli/console.h"
 #include "cli/status_view.h"
-#include "experiment/run.h"
-#include "mitigation/local.h"
-#include "mitigation/machine.h"
+#include "mitigation/snapshot/description.h"
+#include "mitigation/snapshot/local.h"
 #include "reader/machine/paste.h"
+#include "rounds/run.h"
 
 static const struct option_def options[] = {
     {"root", OPTION_DIR, "DIR", "Read a captured tree, with proc/ and sys/ in it."},
@@ -35,7 +35,7 @@ static bool load_host(const char *address, const char *ssh_config, struct snapsh
     if (!text_starts(address, "ssh://"))
         return error_set(err, ERROR_USAGE, "--target takes ssh://HOST here, not '%s'", address);
     strlist_add(&spec.targets, address);
-    VEC_ADD(&spec.variants)->wish.name = text_copy("found");
+    VEC_ADD(&spec.variants)->goal.name = text_copy("found");
     interrupt_install();
     if (!experiment_survey(&spec, 0, &(struct observer){0}, &survey, err))
         return false;

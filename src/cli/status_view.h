@@ -3,8 +3,8 @@
 
 #include <jansson.h>
 
-#include "mitigation/diff.h"
-#include "mitigation/state.h"
+#include "mitigation/state/diff.h"
+#include "mitigation/state/state.h"
 
 struct status_view {
     struct strmap machine, noise;

@@ -2,10 +2,10 @@
 
 #include <string.h>
 
-#include "base/job_wire.h"
 #include "base/text.h"
 #include "base/units.h"
 #include "link/files.h"
+#include "protocol/job_wire.h"
 
 /* The agent enforces the jobs' own time-outs; this one is for an agent that has hung. */
 static double patience_s(const struct job *jobs, size_t count)

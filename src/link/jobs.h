@@ -4,9 +4,9 @@
 
 #include <sys/types.h>
 
-#include "base/job.h"
-#include "base/turns.h"
 #include "link/link.h"
+#include "protocol/job.h"
+#include "protocol/turns.h"
 
 /* Runs `count` jobs to their end, and kills what they leave behind. Any that is not run is
  * JOB_RUNNING. `turns` and `overall` may be NULL. */

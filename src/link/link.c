@@ -4,9 +4,9 @@
 #include <stdlib.h>
 
 #include "base/clock.h"
-#include "base/frame.h"
 #include "base/interrupt.h"
 #include "base/text.h"
+#include "protocol/frame.h"
 
 struct link {
     struct stream stream;

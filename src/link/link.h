@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/error.h"
-#include "base/message.h"
+#include "protocol/message.h"
 
 struct link;
 
@@ -13,7 +13,7 @@ struct agent_facts {
     const char *boot_id;
     const char *program;    /* the agent's own path, for starting probe workers */
     const char *cpus;       /* the list that it may run on */
-    const char *task_state; /* what jobs inherit: see base/task_state.h */
+    const char *task_state; /* what jobs inherit: see protocol/task_state.h */
     uint32_t uid;
     uint32_t cpu_count;
     bool is_emulated;

@@ -5,7 +5,7 @@
 #include <stddef.h>
 
 #include "base/buf.h"
-#include "base/job.h"
+#include "protocol/job.h"
 
 /* Bits. */
 enum arch { ARCH_UNKNOWN = 0, ARCH_X86 = 1, ARCH_ARM64 = 2, ARCH_OTHER = 4, ARCH_ANY = 7 };

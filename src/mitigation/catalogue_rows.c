@@ -1,4 +1,4 @@
-#include "mitigation/readers.h"
+#include "mitigation/state/readers.h"
 
 #define DEBUGFS "/sys/kernel/debug/"
 #define SYSCTL "/proc/sys/"

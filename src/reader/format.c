@@ -2,7 +2,7 @@
 
 #include <strings.h>
 
-#include "reader/scan.h"
+#include "reader/text/scan.h"
 
 static const struct format *const formats[] = {
     &format_sysbench, &format_pgbench,   &format_awr, &format_time,

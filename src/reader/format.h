@@ -3,7 +3,7 @@
 
 #include "base/strmap.h"
 #include "model/dataset.h"
-#include "reader/lines.h"
+#include "reader/text/lines.h"
 
 /* How a metric's direction is known, weakest first. */
 enum direction_source { DIRECTION_ASSUMED, DIRECTION_FROM_NAME, DIRECTION_STATED };

@@ -2,7 +2,7 @@
 
 #include "base/text.h"
 #include "reader/format.h"
-#include "reader/number.h"
+#include "reader/text/number.h"
 
 struct single_run {
     struct sink sink; /* first, so that the hooks can find the rest */

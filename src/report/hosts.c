@@ -3,8 +3,8 @@
 #include <string.h>
 
 #include "base/text.h"
-#include "mitigation/kconfig.h"
-#include "mitigation/machine.h"
+#include "mitigation/snapshot/description.h"
+#include "mitigation/snapshot/kconfig.h"
 #include "report/model.h"
 
 static bool same_subject(const char *a, const char *b)

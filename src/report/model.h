@@ -2,8 +2,8 @@
 #pragma once
 
 #include "analysis/analysis.h"
-#include "mitigation/diff.h"
-#include "mitigation/state.h"
+#include "mitigation/state/diff.h"
+#include "mitigation/state/state.h"
 #include "report/report.h"
 #include "report/shares.h"
 
@@ -61,15 +61,15 @@ void report_decide_gate(struct report *report);
 bool report_variant_verified(const struct report *report, uint32_t variant);
 
 static inline const struct data_series *report_series(const struct report *report,
-                                                      const struct cohort *cohort)
+                                                      const struct trial_set *trial_set)
 {
-    return &report->data->series.items[cohort->series];
+    return &report->data->series.items[trial_set->series];
 }
 
 static inline const struct data_case *report_case(const struct report *report,
-                                                  const struct cohort *cohort)
+                                                  const struct trial_set *trial_set)
 {
-    return &report->data->cases.items[report_series(report, cohort)->case_index];
+    return &report->data->cases.items[report_series(report, trial_set)->case_index];
 }
 
 static inline const char *report_variant(const struct report *report, uint32_t variant)

@@ -4,8 +4,8 @@
 #include <stdlib.h>
 
 #include "base/text.h"
-#include "report/csv.h"
-#include "report/formats.h"
+#include "report/format/csv.h"
+#include "report/format/formats.h"
 #include "report/names.h"
 
 #define DEFAULT_THRESHOLD_PCT 1.0
@@ -89,29 +89,30 @@ static enum basis weakest_basis(const struct dataset *data)
 static bool check_overlap(const struct report *report, struct error *err)
 {
     enum { MOST_EXAMPLES = 4 };
-    const struct cohorts *cohorts = &report->analysis.cohorts;
+    const struct trial_sets *trial_sets = &report->analysis.trial_sets;
     uint32_t shown[MOST_EXAMPLES];
     size_t count = 0;
 
-    if (report->data->variants.count < 2 || report->analysis.comparisons.count || !cohorts->count)
+    if (report->data->variants.count < 2 || report->analysis.comparisons.count ||
+        !trial_sets->count)
         return true;
     error_record(err, ERROR_USAGE, "the baseline '%s' has no case and metric in common with %s",
                  report_variant(report, report->baseline),
                  report->data->variants.count == 2 ? "the other variant" : "any other variant");
-    for (size_t i = 0; i < cohorts->count && count < MOST_EXAMPLES; i++) {
-        const struct cohort *cohort = &cohorts->items[i];
+    for (size_t i = 0; i < trial_sets->count && count < MOST_EXAMPLES; i++) {
+        const struct trial_set *trial_set = &trial_sets->items[i];
         SCOPED(buf_release) struct buf name = {0};
         bool seen = false;
 
         for (size_t j = 0; j < count; j++)
-            seen = seen || shown[j] == cohort->variant;
+            seen = seen || shown[j] == trial_set->variant;
         if (seen)
             continue;
-        shown[count++] = cohort->variant;
-        name_case_fully(&name, report, report_series(report, cohort)->case_index);
+        shown[count++] = trial_set->variant;
+        name_case_fully(&name, report, report_series(report, trial_set)->case_index);
         error_add_line(err, "'%s' has, for example, %s of %s",
-                       report_variant(report, cohort->variant),
-                       report_series(report, cohort)->metric.name, buf_str(&name));
+                       report_variant(report, trial_set->variant),
+                       report_series(report, trial_set)->metric.name, buf_str(&name));
     }
     return error_hint(err, "Host, workload, parameters and metric must all match. `ktoll compare "
                            "--ignore NAME` sets one aside.");

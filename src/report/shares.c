@@ -146,7 +146,7 @@ static void note_surprises(const struct lineup *lineup, const struct host_shares
 static double *gather_burdens(const struct lineup *lineup, uint32_t series, size_t *rounds)
 {
     const struct analysis *analysis = &lineup->report->analysis;
-    const struct cohort *first = analysis_cohort(analysis, series, lineup->variants[0]);
+    const struct trial_set *first = analysis_trial_set(analysis, series, lineup->variants[0]);
     const size_t count = lineup->design->variants.count;
 
     if (!first || first->burdens.count == 0 || !analysis->data->paired)
@@ -155,13 +155,14 @@ static double *gather_burdens(const struct lineup *lineup, uint32_t series, size
     double *burdens = mem_new(count * *rounds, sizeof *burdens);
 
     for (size_t v = 0; v < count; v++) {
-        const struct cohort *cohort = analysis_cohort(analysis, series, lineup->variants[v]);
+        const struct trial_set *trial_set =
+            analysis_trial_set(analysis, series, lineup->variants[v]);
 
-        if (!cohort || !replicates_align(&first->burdens, &cohort->burdens)) {
+        if (!trial_set || !replicates_align(&first->burdens, &trial_set->burdens)) {
             free(burdens);
             return NULL;
         }
-        memcpy(burdens + v * *rounds, cohort->burdens.values, *rounds * sizeof *burdens);
+        memcpy(burdens + v * *rounds, trial_set->burdens.values, *rounds * sizeof *burdens);
     }
     return burdens;
 }

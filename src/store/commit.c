@@ -10,17 +10,17 @@
 static const double flush_every_s = 5;
 
 /* It can hold a whole snapshot, and seldom changes. */
-static void write_memo(struct sql *sql, int64_t host, const struct strmap *memo)
+static void write_checkpoint(struct sql *sql, int64_t host, const struct strmap *values)
 {
     SCOPED(strmap_release) struct strmap stored = {0};
 
-    format_read_memo(sql, host, &stored);
-    if (strmap_equal(&stored, memo))
+    format_read_checkpoint(sql, host, &stored);
+    if (strmap_equal(&stored, values))
         return;
     sql_run(sql, "DELETE FROM memo WHERE host = ?", "i", host);
-    for (size_t i = 0; i < memo->count; i++)
-        sql_run(sql, "INSERT INTO memo VALUES (?, ?, ?)", "itt", host, memo->items[i].key,
-                memo->items[i].value);
+    for (size_t i = 0; i < values->count; i++)
+        sql_run(sql, "INSERT INTO memo VALUES (?, ?, ?)", "itt", host, values->items[i].key,
+                values->items[i].value);
 }
 
 static void write_host(struct sql *sql, int64_t host, const struct host_record *record)
@@ -29,7 +29,7 @@ static void write_host(struct sql *sql, int64_t host, const struct host_record *
             record->name ? record->name : "", basis_name(record->basis));
     format_write_facts(sql, host, &record->facts);
     format_write_notes(sql, host, &record->notes);
-    write_memo(sql, host, &record->memo);
+    write_checkpoint(sql, host, &record->checkpoint.stored);
 }
 
 /* Gives 0 for none. */

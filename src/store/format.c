@@ -177,7 +177,7 @@ void format_read_notes(struct sql *sql, int64_t host, struct notes *out)
         notes_add(out, sql_text(row, 0), "%s", sql_text(row, 1));
 }
 
-void format_read_memo(struct sql *sql, int64_t host, struct strmap *out)
+void format_read_checkpoint(struct sql *sql, int64_t host, struct strmap *out)
 {
     sqlite3_stmt *row =
         sql_query(sql, "SELECT name, value FROM memo WHERE host = ? ORDER BY rowid", "i", host);

@@ -20,7 +20,7 @@ void format_write_facts(struct sql *sql, int64_t host, const struct strmap *fact
 void format_write_notes(struct sql *sql, int64_t host, const struct notes *notes);
 void format_read_facts(struct sql *sql, int64_t host, struct strmap *out);
 void format_read_notes(struct sql *sql, int64_t host, struct notes *out);
-void format_read_memo(struct sql *sql, int64_t host, struct strmap *out);
+void format_read_checkpoint(struct sql *sql, int64_t host, struct strmap *out);
 void format_read_variants(struct sql *sql, struct strlist *out);
 /* Adds to `out` as cases of `host`, in order. */
 void format_read_cases(struct sql *sql, uint32_t host, struct dataset *out);

@@ -16,7 +16,7 @@ static void recall_record(struct sql *sql, int64_t host, struct host_record *rec
     }
     format_read_facts(sql, host, &record->facts);
     format_read_notes(sql, host, &record->notes);
-    format_read_memo(sql, host, &record->memo);
+    format_read_checkpoint(sql, host, &record->checkpoint.stored);
 }
 
 static void recall_history(struct sql *sql, int64_t host, struct host_history *history)
@@ -76,7 +76,7 @@ void host_record_release(struct host_record *record)
 {
     free(record->name);
     strmap_release(&record->facts);
-    strmap_release(&record->memo);
+    checkpoint_release(&record->checkpoint);
     notes_release(&record->notes);
     *record = (struct host_record){0};
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/error.h"
+#include "model/checkpoint.h"
 #include "model/dataset.h"
 
 enum { STORE_FORMAT = 1 };
@@ -69,7 +70,7 @@ struct host_record {
     char *name;
     enum basis basis;
     struct strmap facts; /* HOST_FACT_* */
-    struct strmap memo;
+    struct checkpoint checkpoint;
     struct notes notes;
 };
 

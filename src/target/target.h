@@ -1,12 +1,13 @@
 /* Where an experiment runs. A target enters a variant's boot and hands back a link to an agent. */
 #pragma once
 
-#include "base/job.h"
 #include "base/strmap.h"
-#include "base/turns.h"
 #include "link/link.h"
+#include "model/checkpoint.h"
 #include "model/dataset.h"
 #include "model/observer.h"
+#include "protocol/job.h"
+#include "protocol/turns.h"
 
 /* What a variant boots. Any string may be NULL; the specification owns them. */
 struct boot_request {
@@ -43,7 +44,7 @@ struct target {
     const struct observer *observer;
     const char *run_id; /* letters and digits; the same after a resume */
     /* Kept in the results file at every commit and when the run stops; the same after a resume. */
-    struct strmap *memo;
+    struct checkpoint *checkpoint;
 
     /* Set by ops->open; target_destroy frees the strings. */
     char *host; /* its name in reports */

@@ -33,7 +33,8 @@ static bool check(const struct workload_spec *spec, const struct workload_case *
 /* The file that --read names, on the target; new, or NULL. */
 static char *results_path(const struct workload_visit *visit, const struct workload_case *a_case)
 {
-    const char *file = output_metrics_file(visit->site->spec), *folder = visit->site->work_dir;
+    const char *file = output_metrics_file(visit->fixture->spec),
+               *folder = visit->fixture->work_dir;
     SCOPED(strmap_release) struct strmap values = {0};
 
     if (!file)
@@ -61,16 +62,16 @@ static bool close_visit(struct workload_visit *visit, struct error *err)
 static bool describe(struct workload_visit *visit, const struct workload_case *a_case,
                      struct trial *out, struct error *err)
 {
-    const struct workload_spec *spec = visit->site->spec;
+    const struct workload_spec *spec = visit->fixture->spec;
     SCOPED(strmap_release) struct strmap values = {0};
     SCOPED(mem_free) char *path = results_path(visit, a_case);
 
     steps_placeholders(visit, a_case, &values);
     placeholders_in_command(&spec->command, &values, &out->job.argv);
-    text_assign(&out->job.dir, visit->site->work_dir);
+    text_assign(&out->job.dir, visit->fixture->work_dir);
     text_assign(&out->job.cpus, spec->cpus);
     out->job.timeout_s = spec->timeout_s;
-    return !path || link_stat(visit->site->link, path, visit->state, err);
+    return !path || link_stat(visit->fixture->link, path, visit->state, err);
 }
 
 static bool fetch_text(struct link *link, const char *path, struct buf *out, struct error *err)
@@ -96,41 +97,41 @@ static bool fetch_results(const struct workload_visit *visit, const char *path, 
     const struct remote_info *before = visit->state;
     struct remote_info now;
 
-    if (!link_stat(visit->site->link, path, &now, err))
+    if (!link_stat(visit->fixture->link, path, &now, err))
         return false;
     if (now.kind == REMOTE_MISSING ||
         (before->kind != REMOTE_MISSING && now.changed_ns == before->changed_ns &&
          now.size == before->size))
         return error_set(err, ERROR_FAILED, "the command did not write '%s', which --read names",
                          path);
-    return fetch_text(visit->site->link, path, out, err);
+    return fetch_text(visit->fixture->link, path, out, err);
 }
 
 static bool read_trial(struct workload_visit *visit, const struct workload_case *a_case,
                        const struct trial *trial, const struct job_result *result,
                        struct trial_outcome *out, struct error *err)
 {
-    const struct workload_site *site = visit->site;
+    const struct workload_fixture *fixture = visit->fixture;
     SCOPED(mem_free) char *path = results_path(visit, a_case);
     SCOPED(buf_release) struct buf output = {0};
     SCOPED(buf_release) struct buf file = {0};
 
     workload_read_usage(result, &out->readings);
     if (result->leftovers > 0)
-        notes_add(site->notes, "leftover-processes",
+        notes_add(fixture->notes, "leftover-processes",
                   "The command left processes running. Its wall time ends with its first process, "
                   "and the rest were killed then. Have it wait for them, or start a server with "
                   "--setup.");
-    if (!output_metrics_wanted(site->spec))
+    if (!output_metrics_wanted(fixture->spec))
         return true;
-    if ((site->spec->read || site->spec->metrics.count) &&
-        !fetch_text(site->link, trial->job.output, &output, err))
+    if ((fixture->spec->read || fixture->spec->metrics.count) &&
+        !fetch_text(fixture->link, trial->job.output, &output, err))
         return false;
     if (path && !fetch_results(visit, path, &file, err))
         return false;
-    return output_metrics_read(site->spec, buf_str(&output), path ? buf_str(&file) : NULL,
+    return output_metrics_read(fixture->spec, buf_str(&output), path ? buf_str(&file) : NULL,
                                &out->readings, err) ||
-           link_add_log_tail(site->link, path ? path : trial->job.output, err);
+           link_add_log_tail(fixture->link, path ? path : trial->job.output, err);
 }
 
 const struct workload_ops workload_command = {

@@ -5,10 +5,10 @@
 #include <string.h>
 
 #include "base/text.h"
-#include "reader/lines.h"
-#include "reader/number.h"
 #include "reader/reader.h"
-#include "reader/unit.h"
+#include "reader/text/lines.h"
+#include "reader/text/number.h"
+#include "reader/text/unit.h"
 
 #define METRIC_EXAMPLE "--metric 'rps:higher=Requests/sec: +([0-9.]+)'"
 

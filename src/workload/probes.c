@@ -2,11 +2,11 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-#include "base/probe_table.h"
 #include "base/text.h"
 #include "base/units.h"
 #include "link/files.h"
 #include "link/jobs.h"
+#include "protocol/probe_table.h"
 #include "workload/output_metrics.h"
 #include "workload/visit.h"
 
@@ -44,71 +44,72 @@ static bool check(const struct workload_spec *spec, const struct workload_case *
     return output_metrics_check_own(spec, "time", err) && probe_find(probe_of(a_case), &index, err);
 }
 
-static double turn_seconds(const struct workload_site *site)
+static double turn_seconds(const struct workload_fixture *fixture)
 {
-    return site->slice_s > 0 ? site->slice_s : TURN_S;
+    return fixture->slice_s > 0 ? fixture->slice_s : TURN_S;
 }
 
-static char *memo_key(const struct workload_site *site, const char *probe)
+static char *checkpoint_key(const struct workload_fixture *fixture, const char *probe)
 {
-    return text_format("%s/operations/%s", site->key, probe);
+    return text_format("%s/operations/%s", fixture->key, probe);
 }
 
-static void describe_worker(const struct workload_site *site, struct job *job)
+static void describe_worker(const struct workload_fixture *fixture, struct job *job)
 {
-    strlist_add_all(&job->argv, link_facts(site->link)->program, "probe", NULL);
-    text_assign(&job->cpus, site->spec->cpus);
+    strlist_add_all(&job->argv, link_facts(fixture->link)->program, "probe", NULL);
+    text_assign(&job->cpus, fixture->spec->cpus);
 }
 
-static bool remember_counts(struct workload_site *site, const struct strlist *probes,
+static bool remember_counts(struct workload_fixture *fixture, const struct strlist *probes,
                             const char *output, struct error *err)
 {
     for (size_t i = 0; i < probes->count; i++) {
         SCOPED(mem_free) char *count = text_field(output, probes->items[i]);
-        SCOPED(mem_free) char *key = memo_key(site, probes->items[i]);
+        SCOPED(mem_free) char *key = checkpoint_key(fixture, probes->items[i]);
         uint64_t operations;
 
         if (!count || !parse_count(count, 1, PROBE_MOST_OPERATIONS, &operations, err))
             return error_set(err, ERROR_FAILED, "the agent gave no count for probe '%s'",
                              probes->items[i]);
-        strmap_set(site->memo, key, count);
+        checkpoint_save_text(fixture->checkpoint, count, "%s", key);
     }
     return true;
 }
 
-static bool calibrate(struct workload_site *site, const struct strlist *probes, struct error *err)
+static bool calibrate(struct workload_fixture *fixture, const struct strlist *probes,
+                      struct error *err)
 {
-    SCOPED(job_release) struct job job = {.output = text_format("%s/calibration", site->dir)};
+    SCOPED(job_release) struct job job = {.output = text_format("%s/calibration", fixture->dir)};
     SCOPED(buf_release) struct buf output = {0};
 
-    describe_worker(site, &job);
+    describe_worker(fixture, &job);
     strlist_add_all(&job.argv, "--calibrate", "--turn", NULL);
-    strlist_addf(&job.argv, "%.9f", turn_seconds(site));
+    strlist_addf(&job.argv, "%.9f", turn_seconds(fixture));
     strlist_extend(&job.argv, probes);
     job.timeout_s = SPARE_S;
-    if (!link_run_step(site->link, &job, err)) {
+    if (!link_run_step(fixture->link, &job, err)) {
         if (err->kind == ERROR_FAILED)
             error_add_line(err, "To leave a probe out, name the others: --param probe=NAME,...");
         return error_wrap(err, "cannot run the probes");
     }
-    return link_read(site->link, job.output, MOST_OUTPUT, &output, err) &&
-           remember_counts(site, probes, buf_str(&output), err);
+    return link_read(fixture->link, job.output, MOST_OUTPUT, &output, err) &&
+           remember_counts(fixture, probes, buf_str(&output), err);
 }
 
 /* The counts are found once, and kept: every variant, boot and resume does the same work. */
-static bool set_up(struct workload_site *site, struct error *err)
+static bool set_up(struct workload_fixture *fixture, struct error *err)
 {
     SCOPED(strlist_release) struct strlist missing = {0};
 
-    if (site->basis == BASIS_INSTRUCTIONS)
+    if (fixture->basis == BASIS_INSTRUCTIONS)
         return true;
-    for (size_t i = 0; i < site->case_count; i++) {
-        SCOPED(mem_free) char *key = memo_key(site, probe_of(&site->cases[i]));
+    for (size_t i = 0; i < fixture->case_count; i++) {
+        SCOPED(mem_free) char *key = checkpoint_key(fixture, probe_of(&fixture->cases[i]));
 
-        if (!strmap_get(site->memo, key))
-            strlist_intern(&missing, probe_of(&site->cases[i]));
+        if (!checkpoint_text(fixture->checkpoint, "%s", key))
+            strlist_intern(&missing, probe_of(&fixture->cases[i]));
     }
-    return missing.count == 0 || calibrate(site, &missing, err);
+    return missing.count == 0 || calibrate(fixture, &missing, err);
 }
 
 /* No clock has a say, and there is no lead-in, whose instructions would be counted too. */
@@ -129,10 +130,10 @@ static bool describe_counted(const char *probe, struct trial *out, struct error 
 /* A neighbour's load changes within a millisecond, so quick operations take much shorter turns. */
 static uint32_t parts_of_a_turn(const struct workload_visit *visit, uint64_t operations)
 {
-    const struct workload_site *site = visit->site;
+    const struct workload_fixture *fixture = visit->fixture;
     const uint64_t parts = operations / LEAST_IN_A_PART;
 
-    if (site->slice_s != 0 || site->slots == 1 || site->basis != BASIS_HARDWARE ||
+    if (fixture->slice_s != 0 || fixture->slots == 1 || fixture->basis != BASIS_HARDWARE ||
         visit->purpose == PURPOSE_COUNTED)
         return 1;
     return parts > MOST_PARTS ? MOST_PARTS : parts ? (uint32_t)parts : 1;
@@ -141,23 +142,23 @@ static uint32_t parts_of_a_turn(const struct workload_visit *visit, uint64_t ope
 static bool describe(struct workload_visit *visit, const struct workload_case *a_case,
                      struct trial *out, struct error *err)
 {
-    const struct workload_site *site = visit->site;
+    const struct workload_fixture *fixture = visit->fixture;
     const char *probe = probe_of(a_case);
-    SCOPED(mem_free) char *key = memo_key(site, probe);
+    SCOPED(mem_free) char *key = checkpoint_key(fixture, probe);
 
-    describe_worker(site, &out->job);
+    describe_worker(fixture, &out->job);
     strlist_add_all(&out->job.argv, probe, "--paced", NULL);
-    out->job.timeout_s = site->spec->timeout_s;
+    out->job.timeout_s = fixture->spec->timeout_s;
     if (out->job.timeout_s == 0)
-        out->job.timeout_s = SPARE_S + 100 * TURNS * turn_seconds(site);
-    if (site->basis == BASIS_INSTRUCTIONS)
+        out->job.timeout_s = SPARE_S + 100 * TURNS * turn_seconds(fixture);
+    if (fixture->basis == BASIS_INSTRUCTIONS)
         return describe_counted(probe, out, err);
 
-    const uint64_t operations = strtoull(strmap_get(site->memo, key), NULL, 10);
+    const uint64_t operations = strtoull(checkpoint_text(fixture->checkpoint, "%s", key), NULL, 10);
     const uint32_t parts = parts_of_a_turn(visit, operations);
     strlist_add(&out->job.argv, "--operations");
     strlist_addf(&out->job.argv, "%" PRIu64, operations / parts);
-    out->paced_turns = site->basis == BASIS_EMULATED ? EMULATED_TURNS : TURNS * parts;
+    out->paced_turns = fixture->basis == BASIS_EMULATED ? EMULATED_TURNS : TURNS * parts;
     if (visit->purpose == PURPOSE_COUNTED) {
         strlist_add(&out->job.argv, "--no-lead-in");
         out->paced_turns = COUNTED_TURNS;

@@ -5,10 +5,10 @@
 #include "workload/placeholders.h"
 #include "workload/visit.h"
 
-static bool is_shared(const struct workload_site *site, const struct strpair *param)
+static bool is_shared(const struct workload_fixture *fixture, const struct strpair *param)
 {
-    for (size_t i = 0; i < site->case_count; i++) {
-        if (!text_equal(strmap_get(&site->cases[i].params, param->key), param->value))
+    for (size_t i = 0; i < fixture->case_count; i++) {
+        if (!text_equal(strmap_get(&fixture->cases[i].params, param->key), param->value))
             return false;
     }
     return true;
@@ -17,10 +17,10 @@ static bool is_shared(const struct workload_site *site, const struct strpair *pa
 void steps_placeholders(const struct workload_visit *visit, const struct workload_case *a_case,
                         struct strmap *out)
 {
-    const struct strmap *params = a_case ? &a_case->params : &visit->site->cases[0].params;
+    const struct strmap *params = a_case ? &a_case->params : &visit->fixture->cases[0].params;
 
     for (size_t i = 0; i < params->count; i++) {
-        if (a_case || is_shared(visit->site, &params->items[i]))
+        if (a_case || is_shared(visit->fixture, &params->items[i]))
             strmap_set(out, params->items[i].key, params->items[i].value);
     }
     strmap_set(out, "variant", visit->variant);
@@ -45,15 +45,15 @@ bool steps_mention(const struct workload_spec *spec, const char *name)
 static void describe_step(const struct workload_visit *visit, const struct workload_case *a_case,
                           const char *name, const char *line, struct job *job)
 {
-    const struct workload_site *site = visit->site;
+    const struct workload_fixture *fixture = visit->fixture;
     SCOPED(strmap_release) struct strmap values = {0};
 
     steps_placeholders(visit, a_case, &values);
     SCOPED(mem_free) char *expanded = placeholders_in_shell_line(line, &values);
     strlist_add_all(&job->argv, "/bin/sh", "-c", expanded, NULL);
-    job->dir = text_copy(site->work_dir);
-    job->output = text_format("%s/%s-%zu.log", site->dir, name, visit->slot);
-    job->timeout_s = site->spec->timeout_s;
+    job->dir = text_copy(fixture->work_dir);
+    job->output = text_format("%s/%s-%zu.log", fixture->dir, name, visit->slot);
+    job->timeout_s = fixture->spec->timeout_s;
 }
 
 static bool run_step(const struct workload_visit *visit, const struct workload_case *a_case,
@@ -65,20 +65,20 @@ static bool run_step(const struct workload_visit *visit, const struct workload_c
         return true;
     describe_step(visit, a_case, name, line, &job);
     workload_apply_variant(visit, &job);
-    return link_run_step(visit->site->link, &job, err) || error_wrap(err, "--%s failed", name);
+    return link_run_step(visit->fixture->link, &job, err) || error_wrap(err, "--%s failed", name);
 }
 
 bool steps_setup(struct workload_visit *visit, struct error *err)
 {
     const double forever_s = 365 * 86400.0;
-    struct link *link = visit->site->link;
+    struct link *link = visit->fixture->link;
     SCOPED(job_release) struct job job = {0};
     SCOPED(job_result_release) struct job_result result = {0};
     const char *name;
 
-    if (!visit->site->spec->setup)
+    if (!visit->fixture->spec->setup)
         return true;
-    describe_step(visit, NULL, "setup", visit->site->spec->setup, &job);
+    describe_step(visit, NULL, "setup", visit->fixture->spec->setup, &job);
     if (workload_start_service(visit, &job, &name, err) &&
         link_wait(link, name, job.timeout_s > 0 ? job.timeout_s : forever_s, &result, err) &&
         link_require_success(link, &job, &result, err))
@@ -90,17 +90,17 @@ bool steps_setup(struct workload_visit *visit, struct error *err)
 
 bool steps_teardown(const struct workload_visit *visit, struct error *err)
 {
-    return run_step(visit, NULL, "teardown", visit->site->spec->teardown, err);
+    return run_step(visit, NULL, "teardown", visit->fixture->spec->teardown, err);
 }
 
 bool steps_prepare(const struct workload_visit *visit, const struct workload_case *a_case,
                    struct error *err)
 {
-    return run_step(visit, a_case, "prepare", visit->site->spec->prepare, err);
+    return run_step(visit, a_case, "prepare", visit->fixture->spec->prepare, err);
 }
 
 bool steps_cleanup(const struct workload_visit *visit, const struct workload_case *a_case,
                    struct error *err)
 {
-    return run_step(visit, a_case, "cleanup", visit->site->spec->cleanup, err);
+    return run_step(visit, a_case, "cleanup", visit->fixture->spec->cleanup, err);
 }

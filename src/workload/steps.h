@@ -4,8 +4,8 @@
 
 #include "workload/workload.h"
 
-/* What the placeholders stand for. Without a case, only the parameters that all of the site's cases
- * share are there. */
+/* What the placeholders stand for. Without a case, only the parameters that all of the fixture's
+ * cases share are there. */
 void steps_placeholders(const struct workload_visit *visit, const struct workload_case *a_case,
                         struct strmap *out);
 /* Whether the command or a step mentions {name}. */

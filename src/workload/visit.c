@@ -17,7 +17,7 @@ bool workload_start_service(struct workload_visit *visit, struct job *job, const
     strlist_addf(&visit->services, "%s#%zu", visit->dir, visit->services.count);
     *name = visit->services.items[visit->services.count - 1];
     workload_apply_variant(visit, job);
-    return link_spawn(visit->site->link, *name, job, err);
+    return link_spawn(visit->fixture->link, *name, job, err);
 }
 
 void workload_read_usage(const struct job_result *result, struct readings *out)

@@ -2,12 +2,13 @@
  * machine only through the link, and never knows its target. */
 #pragma once
 
-#include "base/job.h"
 #include "base/strmap.h"
-#include "base/turns.h"
 #include "link/link.h"
+#include "model/checkpoint.h"
 #include "model/dataset.h"
 #include "model/observer.h"
+#include "protocol/job.h"
+#include "protocol/turns.h"
 
 enum param_scope {
     SCOPE_TRIAL,  /* may differ between the trials of one visit */
@@ -52,18 +53,19 @@ struct workload_case {
 
 /* The cases of one workload that share their data and server parameters, on one host. It lasts
  * for the whole run, across boots. The round loop owns it; hooks set only `slots` and below. */
-struct workload_site {
+struct workload_fixture {
     const struct workload_spec *spec;
     const struct workload_case *cases;
     size_t case_count;
     size_t variant_count;
     enum basis basis;
     double slice_s;       /* from --slice; 0 if not given, negative for off */
-    const char *scratch;  /* private, shared by every site of the run, kept across boots */
-    const char *dir;      /* this site's own, beneath it */
+    const char *scratch;  /* private, shared by every fixture of the run, kept across boots */
+    const char *dir;      /* this fixture's own, beneath it */
     const char *work_dir; /* where users' commands run; may be NULL */
     struct link *link;    /* differs from boot to boot */
-    struct strmap *memo;  /* the host's, kept in the results file: prefix keys with `key` */
+    struct checkpoint
+        *checkpoint; /* the host's, kept in the results file: prefix keys with `key` */
     const char *key;
     struct notes *notes;
     const struct observer *observer;
@@ -82,11 +84,12 @@ enum trial_purpose {
     PURPOSE_OVERHEAD, /* a client that connects, does one unit of work at most, and is not read */
 };
 
-/* One fresh entry into a variant, for one site. The round loop owns it; hooks set only `state`. */
+/* One fresh entry into a variant, for one fixture. The round loop owns it; hooks set only `state`.
+ */
 struct workload_visit {
-    struct workload_site *site;
+    struct workload_fixture *fixture;
     const char *variant;
-    size_t slot;     /* below site->slots, drawn at random: which copy of the data to use */
+    size_t slot;     /* below fixture->slots, drawn at random: which copy of the data to use */
     const char *dir; /* empty when the visit opens */
     enum switch_position switches[PROCESS_SWITCH_COUNT];
     const struct strlist *env;
@@ -97,10 +100,10 @@ struct workload_visit {
 
 /* One timed job. `describe` fills it in; the round loop releases it. */
 struct trial {
-    struct job job; /* `output` is set already, to a file in the site's folder */
+    struct job job; /* `output` is set already, to a file in the fixture's folder */
     /* The variant's switches and environment go to the job, unless it is a server's client. */
     bool is_client;
-    uint32_t paced_turns; /* above 0 for a worker that follows base/pace.h */
+    uint32_t paced_turns; /* above 0 for a worker that follows protocol/pace.h */
 };
 
 struct trial_outcome {
@@ -131,7 +134,7 @@ struct workload_ops {
                   struct error *err);
     /* Once on each host, and again after a resume, when its files may or may not be there: finds
      * programs, checks room, loads data. */
-    bool (*set_up)(struct workload_site *site, struct error *err);
+    bool (*set_up)(struct workload_fixture *fixture, struct error *err);
     bool (*open)(struct workload_visit *visit, struct error *err);
     /* Called just before the trial, with the visit's services thawed. May run untimed steps. */
     bool (*describe)(struct workload_visit *visit, const struct workload_case *a_case,
@@ -145,8 +148,9 @@ struct workload_ops {
     /* Follows every `open`, even a failed one, and frees visit->state. The link may be broken.
      * Services that it leaves running are killed. */
     bool (*close)(struct workload_visit *visit, struct error *err);
-    /* Follows every `set_up`, even a failed one, and frees site->state. site->link may be NULL. */
-    void (*tear_down)(struct workload_site *site);
+    /* Follows every `set_up`, even a failed one, and frees fixture->state. fixture->link may be
+     * NULL. */
+    void (*tear_down)(struct workload_fixture *fixture);
 };
 
 /* The table of workloads. */

@@ -10,7 +10,7 @@
 
 #include "analysis/estimate.h"
 #include "base/file.h"
-#include "experiment/rounds.h"
+#include "rounds/rounds.h"
 
 enum {
     EXPERIMENTS = 10000,
@@ -134,8 +134,8 @@ static double slowdown(struct machine *machine)
     return happens(machine, design->stall_chance) ? 1 + design->cost / design->stall_chance : 1;
 }
 
-static bool visit(void *context, const struct half_round *half, uint32_t place, struct tally *tally,
-                  struct error *err)
+static bool visit(void *context, const struct half_round *half, uint32_t place,
+                  struct round_means *means, struct error *err)
 {
     struct machine *machine = context;
     const uint32_t variant = half->variants[place];
@@ -143,31 +143,31 @@ static bool visit(void *context, const struct half_round *half, uint32_t place, 
 
     (void)err;
     if (place == 0)
-        schedule_order(half, 1, order, tally->cases);
+        schedule_order(half, 1, order, means->cases);
     machine->visit_offset = normal(machine);
-    for (size_t i = 0; i < tally->cases; i++) {
+    for (size_t i = 0; i < means->cases; i++) {
         const double seconds = machine->noise->draw(machine) * (variant ? slowdown(machine) : 1);
 
-        tally_add(tally, half->round, order[i], variant, seconds);
-        tally->seconds += seconds;
+        round_means_add(means, half->round, order[i], variant, seconds);
+        means->seconds += seconds;
     }
-    tally->visits++;
+    means->visits++;
     return true;
 }
 
 static enum stop run_experiment(struct machine *machine, uint64_t seed, struct stopping *stopping,
-                                struct tally *tally)
+                                struct round_means *means)
 {
     const struct design *design = machine->design;
     struct error err;
     enum stop stopped;
 
-    *tally = (struct tally){design->cases, design->variants};
+    *means = (struct round_means){design->cases, design->variants};
     stopping->family = (size_t)design->cases * (design->variants - 1);
     machine->random = random_stream(seed, 0xca11b);
     machine->level = 0;
     machine->next = (size_t)(random_next(&machine->random) >> 8);
-    assert_ok(rounds_run(seed, stopping, tally, visit, machine, &stopped, &err));
+    assert_ok(rounds_run(seed, stopping, means, visit, machine, &stopped, &err));
     return stopped;
 }
 
@@ -178,10 +178,10 @@ static double reachable_precision(struct machine *machine)
 
     for (uint64_t i = 0; i < PILOTS; i++) {
         struct stopping stopping = {.rounds = PILOT_ROUNDS};
-        SCOPED(tally_release) struct tally tally = {0};
+        SCOPED(round_means_release) struct round_means means = {0};
 
-        run_experiment(machine, EXPERIMENTS + i, &stopping, &tally);
-        widths[i] = stopping_widest_pct(&stopping, &tally);
+        run_experiment(machine, EXPERIMENTS + i, &stopping, &means);
+        widths[i] = stopping_widest_pct(&stopping, &means);
     }
     gsl_sort(widths, 1, PILOTS);
     return widths[PILOTS / 2];
@@ -194,17 +194,17 @@ struct rates {
     double on_precision_pct;
 };
 
-static void score(const struct design *design, const struct tally *tally, struct rates *rates)
+static void score(const struct design *design, const struct round_means *means, struct rates *rates)
 {
     const size_t family = (size_t)design->cases * (design->variants - 1);
-    const uint32_t rounds = tally_rounds(tally);
+    const uint32_t rounds = round_means_rounds(means);
     const double t = estimate_critical_t(rounds - 1, family);
     size_t covered = 0;
 
     for (size_t i = 0; i < design->cases; i++) {
         for (size_t variant = 1; variant < design->variants; variant++) {
             const struct estimate cost = estimate_paired_cost(
-                tally_means(tally, i, 0), tally_means(tally, i, variant), rounds, t);
+                round_means_of(means, i, 0), round_means_of(means, i, variant), rounds, t);
 
             assert_true(cost.has_interval);
             covered += cost.low <= 100 * design->cost && 100 * design->cost <= cost.high;
@@ -226,11 +226,11 @@ static struct rates simulate(const struct noise *noise, struct design design)
     for (uint64_t seed = 0; seed < EXPERIMENTS; seed++) {
         struct stopping stopping = {design.rounds, precision_pct,
                                     2.0 * BUDGET_ROUNDS * design.cases * design.variants};
-        SCOPED(tally_release) struct tally tally = {0};
+        SCOPED(round_means_release) struct round_means means = {0};
 
-        if (run_experiment(&machine, seed, &stopping, &tally) == STOP_PRECISION)
+        if (run_experiment(&machine, seed, &stopping, &means) == STOP_PRECISION)
             rates.on_precision_pct += 100.0 / EXPERIMENTS;
-        score(&design, &tally, &rates);
+        score(&design, &means, &rates);
     }
     free(machine.recorded.items);
     /* Otherwise the rule under test would have had no part in the result. */

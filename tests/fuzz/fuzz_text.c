@@ -3,8 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "reader/cell.h"
-#include "reader/lines.h"
+#include "reader/table/cell.h"
+#include "reader/text/lines.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size);
 

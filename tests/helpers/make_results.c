@@ -7,7 +7,7 @@
 #include <gsl/gsl_randist.h>
 
 #include "base/units.h"
-#include "mitigation/local.h"
+#include "mitigation/snapshot/local.h"
 #include "store/store.h"
 
 struct maker {

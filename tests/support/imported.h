@@ -1,7 +1,7 @@
 /* Imports from memory, for the readers' property tests and fuzzers. */
 #pragma once
 
-#include "reader/import.h"
+#include "import/import.h"
 
 /* Imports `bytes` as one file, or with `twice` as two variants of the same content. */
 bool import_bytes(const void *bytes, size_t size, bool twice, const struct import_options *options,

@@ -1,7 +1,7 @@
 /* Made-up machines for the tests of src/mitigation. The caller releases each snapshot. */
 #pragma once
 
-#include "mitigation/evidence.h"
+#include "mitigation/snapshot/evidence.h"
 
 /* Intel with SMT, affected by nearly everything, booted with the defaults. */
 struct snapshot machine_skylake(void);

@@ -15,12 +15,12 @@ static void add_pair(struct strmap *map, char *word)
     strmap_set(map, word, value);
 }
 
-static void make_wish(struct wish *wish, const char *name, const char *text)
+static void make_goal(struct variant_goal *goal, const char *name, const char *text)
 {
     SCOPED(strlist_release) struct strlist words = {0};
     SCOPED(buf_release) struct buf append = {0};
 
-    wish->name = text_copy(name);
+    goal->name = text_copy(name);
     strlist_split(&words, text, " ");
     for (size_t i = 0; i < words.count; i++) {
         char *word = words.items[i];
@@ -28,24 +28,24 @@ static void make_wish(struct wish *wish, const char *name, const char *text)
         if (*word == '+')
             buf_printf(&append, "%s%s", append.size ? " " : "", word + 1);
         else if (*word == '^')
-            text_assign(&wish->kernel, word + 1);
+            text_assign(&goal->kernel, word + 1);
         else if (*word == '%')
-            add_pair(&wish->extras, word + 1);
+            add_pair(&goal->extras, word + 1);
         else if (*word == '?' || *word == '@')
-            add_pair(*word == '?' ? &wish->expect : &wish->knobs, word + 1);
+            add_pair(*word == '?' ? &goal->expect : &goal->knobs, word + 1);
         else
-            add_pair(&wish->set, word);
+            add_pair(&goal->set, word);
     }
-    wish->append = text_copy(append.data);
+    goal->append = text_copy(append.data);
 }
 
 bool pair_plan(struct pair *pair, unsigned offered, const char *first, const char *second)
 {
-    const struct wish *const wishes[] = {&pair->wishes[0], &pair->wishes[1]};
+    const struct variant_goal *const goals[] = {&pair->goals[0], &pair->goals[1]};
 
-    make_wish(&pair->wishes[0], "a", first);
-    make_wish(&pair->wishes[1], "b", second);
-    return recipes_resolve(&pair->machine, wishes, 2, VIA_ANY, offered, pair->recipes, &pair->notes,
+    make_goal(&pair->goals[0], "a", first);
+    make_goal(&pair->goals[1], "b", second);
+    return recipes_resolve(&pair->machine, goals, 2, VIA_ANY, offered, pair->recipes, &pair->notes,
                            &pair->err);
 }
 
@@ -76,17 +76,17 @@ const char *pair_proof(const struct pair *pair, const char *subject)
 
 void pair_release(struct pair *pair)
 {
-    for (size_t i = 0; i < COUNT_OF(pair->wishes); i++) {
-        struct wish *wish = &pair->wishes[i];
+    for (size_t i = 0; i < COUNT_OF(pair->goals); i++) {
+        struct variant_goal *goal = &pair->goals[i];
 
         recipe_release(&pair->recipes[i]);
-        strmap_release(&wish->set);
-        strmap_release(&wish->knobs);
-        strmap_release(&wish->expect);
-        strmap_release(&wish->extras);
-        free(wish->name);
-        free(wish->append);
-        free(wish->kernel);
+        strmap_release(&goal->set);
+        strmap_release(&goal->knobs);
+        strmap_release(&goal->expect);
+        strmap_release(&goal->extras);
+        free(goal->name);
+        free(goal->append);
+        free(goal->kernel);
     }
     snapshot_release(&pair->machine);
     notes_release(&pair->notes);

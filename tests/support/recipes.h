@@ -1,7 +1,7 @@
 /* Two variants, planned on a made-up machine, for the tests of recipes. */
 #pragma once
 
-#include "mitigation/recipe.h"
+#include "mitigation/switch/recipe.h"
 #include "support/machines.h"
 
 enum { VIA_ALL = VIA_PROCESS | VIA_KNOB | VIA_BOOT };
@@ -9,7 +9,7 @@ enum { VIA_ALL = VIA_PROCESS | VIA_KNOB | VIA_BOOT };
 /* Owns all of it. Set `machine`, and plan once. */
 struct pair {
     struct snapshot machine;
-    struct wish wishes[2];
+    struct variant_goal goals[2];
     struct recipe recipes[2];
     struct notes notes;
     struct proofs proofs;

@@ -6,7 +6,7 @@
 #include <string.h>
 
 #include "base/text.h"
-#include "mitigation/snapshot.h"
+#include "mitigation/snapshot/snapshot.h"
 #include "support/test.h"
 
 void results_add(struct dataset *data, struct where where, const char *variant,

@@ -1,7 +1,7 @@
 /* `ktoll attribute`: what it plans on made-up machines, and what its report says. */
 #include "analysis/attribution_design.h"
 #include "base/text.h"
-#include "experiment/attribute_plan.h"
+#include "rounds/attribute_plan.h"
 #include "support/recipes.h"
 #include "support/results.h"
 #include "support/test.h"
@@ -87,7 +87,7 @@ static void only_a_variant_as_observed_may_differ_from_its_settings(void **state
     (void)state;
     assert_true(pair_plan(&pair, VIA_ALL, "pti=on", "pti=off"));
     assert_false(pair_boot(&pair));
-    pair.wishes[1].as_observed = true;
+    pair.goals[1].as_observed = true;
     assert_true(pair_boot(&pair));
     assert_string_equal(pair.proofs.items[0].subject, "pti");
     assert_string_equal(pair.proofs.items[0].wanted, "on");

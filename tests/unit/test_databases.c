@@ -6,9 +6,9 @@
 #include "workload/db/kind.h"
 #include "workload/db/room.h"
 #include "workload/db/settings.h"
-#include "workload/lio_profile.h"
-#include "workload/oltp_case.h"
-#include "workload/oltp_metrics.h"
+#include "workload/lio/profile.h"
+#include "workload/oltp/case.h"
+#include "workload/oltp/metrics.h"
 
 static double value_of(const struct readings *readings, const char *name)
 {
@@ -186,9 +186,9 @@ static void cost_is_per_transaction_less_the_overhead(void **state)
 {
     SCOPED(readings_release) struct readings readings = {0};
     SCOPED(notes_release) struct notes notes = {0};
-    struct workload_site site = {.notes = &notes};
+    struct workload_fixture fixture = {.notes = &notes};
     char client_cpus[] = "3";
-    const struct db db = {.site = &site,
+    const struct db db = {.fixture = &fixture,
                           .kind = &db_mariadb,
                           .placement = {NULL, client_cpus, 3, 1, 4},
                           .data_bytes = 100,

@@ -6,9 +6,9 @@
 #include <gsl/gsl_rng.h>
 
 #include "base/child.h"
-#include "base/probe_table.h"
 #include "base/text.h"
-#include "report/fold.h"
+#include "protocol/probe_table.h"
+#include "report/format/fold.h"
 #include "report/numbers.h"
 #include "support/results.h"
 #include "support/test.h"

@@ -6,10 +6,10 @@
 #include <unistd.h>
 
 #include "base/file.h"
-#include "base/frame.h"
-#include "base/job_wire.h"
 #include "base/random.h"
 #include "link/jobs.h"
+#include "protocol/frame.h"
+#include "protocol/job_wire.h"
 
 static void add_frame(struct buf *out, const struct message *message)
 {

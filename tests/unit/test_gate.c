@@ -2,7 +2,7 @@
 #include <string.h>
 
 #include "base/text.h"
-#include "mitigation/evidence.h"
+#include "mitigation/snapshot/evidence.h"
 #include "support/results.h"
 #include "support/test.h"
 

@@ -1,9 +1,9 @@
 #include <string.h>
 
 #include "base/text.h"
-#include "mitigation/kconfig.h"
-#include "mitigation/parameters.h"
-#include "mitigation/state.h"
+#include "mitigation/snapshot/kconfig.h"
+#include "mitigation/state/parameters.h"
+#include "mitigation/state/state.h"
 #include "support/machines.h"
 #include "support/test.h"
 

@@ -7,10 +7,10 @@
 
 #include "base/child.h"
 #include "base/file.h"
-#include "base/pace.h"
-#include "base/probe_table.h"
 #include "base/text.h"
 #include "mitigation/catalogue.h"
+#include "protocol/pace.h"
+#include "protocol/probe_table.h"
 #include "support/test.h"
 
 struct worker {

@@ -2,9 +2,9 @@
 
 #include <string.h>
 
-#include "reader/cell.h"
-#include "reader/lines.h"
-#include "reader/naming.h"
+#include "reader/table/cell.h"
+#include "reader/table/naming.h"
+#include "reader/text/lines.h"
 
 static void assert_lines(const char *bytes, size_t size, const char *wanted)
 {

@@ -1,5 +1,5 @@
 #include "base/text.h"
-#include "mitigation/knob.h"
+#include "mitigation/state/knob.h"
 #include "support/recipes.h"
 #include "support/test.h"
 

@@ -2,7 +2,7 @@
 
 #include "base/file.h"
 #include "base/text.h"
-#include "mitigation/kconfig.h"
+#include "mitigation/snapshot/kconfig.h"
 #include "support/recipes.h"
 #include "support/test.h"
 
@@ -238,7 +238,7 @@ static void test_an_environment_is_a_contrast(void **unused)
     PLAN(machine_milan, "", "ssbd=off %env=A=1");
 
     assert_true(has_contrast(&pair, machine_milan));
-    strmap_release(&pair.wishes[1].extras);
+    strmap_release(&pair.goals[1].extras);
     assert_refuted(has_contrast(&pair, machine_milan), "same state");
 }
 

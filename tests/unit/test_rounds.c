@@ -1,7 +1,7 @@
 /* The schedule and the stopping rule, through the round loop with scripted timings. */
 #include "support/test.h"
 
-#include "experiment/rounds.h"
+#include "rounds/rounds.h"
 
 struct script {
     /* The variant's time against a baseline of 1, by round; the last repeats. */
@@ -12,30 +12,30 @@ struct script {
 };
 
 static bool scripted(void *context, const struct half_round *half, uint32_t place,
-                     struct tally *tally, struct error *err)
+                     struct round_means *means, struct error *err)
 {
     struct script *script = context;
     const uint32_t variant = half->variants[place];
     const size_t step = half->round <= script->count ? half->round - 1 : script->count - 1;
 
-    if (script->fail_at_visit && tally->visits == script->fail_at_visit)
+    if (script->fail_at_visit && means->visits == script->fail_at_visit)
         return error_set(err, ERROR_FAILED, "scripted failure");
-    script->log[tally->visits++] = variant;
-    tally->seconds += 1;
-    tally_add(tally, half->round, 0, variant, variant ? script->times[step] : 1);
+    script->log[means->visits++] = variant;
+    means->seconds += 1;
+    round_means_add(means, half->round, 0, variant, variant ? script->times[step] : 1);
     return true;
 }
 
 static uint32_t rounds_until(struct stopping stopping, struct script *script, enum stop wanted)
 {
-    SCOPED(tally_release) struct tally tally = {1, 2};
+    SCOPED(round_means_release) struct round_means means = {1, 2};
     struct error err;
     enum stop stopped;
 
     stopping.family = 1;
-    assert_ok(rounds_run(7, &stopping, &tally, scripted, script, &stopped, &err));
+    assert_ok(rounds_run(7, &stopping, &means, scripted, script, &stopped, &err));
     assert_int_equal(stopped, wanted);
-    return tally_rounds(&tally);
+    return round_means_rounds(&means);
 }
 
 static void the_second_half_mirrors_the_first(void **state)
@@ -119,14 +119,14 @@ static void a_resumed_run_makes_the_same_visits(void **state)
     for (uint32_t broken_at = 1; broken_at < 4 * rounds; broken_at++) {
         struct script script = {unbroken.times, 1, broken_at};
         struct stopping before = {0, 0.5, 1000, 1}, after = before;
-        SCOPED(tally_release) struct tally tally = {1, 2};
+        SCOPED(round_means_release) struct round_means means = {1, 2};
         struct error err;
         enum stop stopped;
 
-        assert_false(rounds_run(7, &before, &tally, scripted, &script, &stopped, &err));
+        assert_false(rounds_run(7, &before, &means, scripted, &script, &stopped, &err));
         script.fail_at_visit = 0;
-        assert_ok(rounds_run(7, &after, &tally, scripted, &script, &stopped, &err));
-        assert_int_equal(tally.visits, 4 * rounds);
+        assert_ok(rounds_run(7, &after, &means, scripted, &script, &stopped, &err));
+        assert_int_equal(means.visits, 4 * rounds);
         assert_memory_equal(script.log, unbroken.log, sizeof script.log);
     }
 }

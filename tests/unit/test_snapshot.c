@@ -2,10 +2,10 @@
 #include <string.h>
 
 #include "base/text.h"
-#include "mitigation/diff.h"
-#include "mitigation/digest.h"
-#include "mitigation/kconfig.h"
-#include "mitigation/machine.h"
+#include "mitigation/snapshot/description.h"
+#include "mitigation/snapshot/digest.h"
+#include "mitigation/snapshot/kconfig.h"
+#include "mitigation/state/diff.h"
 #include "support/machines.h"
 #include "support/test.h"
 

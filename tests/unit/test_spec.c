@@ -104,9 +104,9 @@ static void toggle_makes_a_baseline_and_one_variant_each(void **state)
     for (size_t i = 0; i < 3; i++) {
         const struct variant_spec *variant = &built.spec.variants.items[i];
 
-        assert_string_equal(variant->wish.name, ((const char *[]){"baseline", "ssbd", "ibpb"})[i]);
-        assert_string_equal(strmap_get(&variant->wish.set, "ssbd"), i == 1 ? "on" : "off");
-        assert_string_equal(strmap_get(&variant->wish.set, "ibpb"), i == 2 ? "on" : "off");
+        assert_string_equal(variant->goal.name, ((const char *[]){"baseline", "ssbd", "ibpb"})[i]);
+        assert_string_equal(strmap_get(&variant->goal.set, "ssbd"), i == 1 ? "on" : "off");
+        assert_string_equal(strmap_get(&variant->goal.set, "ibpb"), i == 2 ? "on" : "off");
         assert_string_equal(variant->env.items[0], "A=1");
     }
     assert_string_equal(built.spec.workloads.items[0].command.items[2], "--set");
@@ -123,8 +123,8 @@ static void options_bind_to_the_last_section_or_to_all(void **state)
           &built);
 
     const struct variant_spec *variants = built.spec.variants.items;
-    assert_string_equal(variants[0].wish.append, "quiet");
-    assert_string_equal(variants[1].wish.append, "quiet nopti");
+    assert_string_equal(variants[0].goal.append, "quiet");
+    assert_string_equal(variants[1].goal.append, "quiet nopti");
     assert_int_equal(variants[1].env.count, 1);
     assert_string_equal(variants[1].env.items[0], "A=2");
     assert_near(built.spec.workloads.items[0].timeout_s, 1, 0);
@@ -139,7 +139,7 @@ static void defaults_are_filled_in(void **state)
 
     (void)state;
     build(NULL, "-- true", &plain);
-    assert_string_equal(plain.spec.variants.items[0].wish.name, "default");
+    assert_string_equal(plain.spec.variants.items[0].goal.name, "default");
     assert_string_equal(plain.spec.targets.items[0], "local");
     assert_near(plain.spec.precision_pct, 0.5, 0);
     assert_near(plain.spec.budget_s, plain.spec.workloads.items[0].ops->budget_s, 0);

@@ -59,7 +59,7 @@ static bool commit(struct store *store, uint32_t host, uint32_t index, struct er
                                  .snapshot = index < 2 ? "first" : "later"};
     struct trial_record *trial = VEC_ADD(&visit.trials);
 
-    strmap_setf(&record.memo, "last", "%u", index);
+    strmap_setf(&record.checkpoint.stored, "last", "%u", index);
     notes_add(&record.notes, "code", "a note");
     proofs_add(&visit.proofs, "ssbd", "on", "process", "prctl", index == 5 ? "unread" : "seen",
                index != 5);
@@ -159,7 +159,7 @@ static void a_resume_recalls_where_it_was(void **state)
     assert_ok(store_recall(store, 1, &record, &history, &err));
     assert_null(record.name);
     assert_ok(store_recall(store, 0, &record, &history, &err));
-    assert_string_equal(strmap_get(&record.memo, "last"), "5");
+    assert_string_equal(checkpoint_text(&record.checkpoint, "last"), "5");
     assert_int_equal(history.visits, 6);
     assert_near(history.seconds, 3, 0);
     assert_int_equal(history.burdens.count, 6);

@@ -13,10 +13,10 @@
 #include "agent/count/event.h"
 #include "agent/count/tracer.h"
 #include "base/clock.h"
-#include "base/count.h"
 #include "base/file.h"
 #include "base/text.h"
 #include "base/units.h"
+#include "protocol/count.h"
 
 struct counting {
     const char *report;

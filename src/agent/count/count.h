@@ -1,4 +1,4 @@
-/* `ktoll-agent count ...`: see base/count.h. */
+/* `ktoll-agent count ...`: see protocol/count.h. */
 #pragma once
 
 /* argv[0] is "count". Returns the exit status. */

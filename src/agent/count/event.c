@@ -7,10 +7,10 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#include "base/count.h"
 #include "base/file.h"
 #include "base/text.h"
 #include "base/units.h"
+#include "protocol/count.h"
 
 bool event_parse(const char *text, struct event *out, struct error *err)
 {

@@ -9,7 +9,7 @@
 #include <sys/wait.h>
 
 #include "base/clock.h"
-#include "base/count.h"
+#include "protocol/count.h"
 
 enum {
     THREAD_ID_LIMIT = 1 << 22, /* the kernel's PID_MAX_LIMIT */

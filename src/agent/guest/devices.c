@@ -14,8 +14,8 @@
 
 #include "base/clock.h"
 #include "base/file.h"
-#include "base/guest_layout.h"
 #include "base/text.h"
+#include "protocol/guest_layout.h"
 
 enum { DEVICE_WAIT_S = 5, DEVICE_POLL_US = 2000 };
 

@@ -18,8 +18,8 @@
 #include "agent/guest/mark.h"
 #include "agent/guest/mounts.h"
 #include "base/file.h"
-#include "base/guest_layout.h"
 #include "base/text.h"
+#include "protocol/guest_layout.h"
 
 static bool exists(const char *path)
 {

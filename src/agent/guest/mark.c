@@ -7,7 +7,7 @@
 #include <unistd.h>
 
 #include "base/file.h"
-#include "base/guest_layout.h"
+#include "protocol/guest_layout.h"
 
 /* The register of QEMU's pvpanic device: the one way for a guest to pause itself on the spot. */
 static volatile uint8_t *pause_register;

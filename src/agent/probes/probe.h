@@ -1,11 +1,11 @@
-/* One kind of operation, repeated. base/probe_table.h names and describes them all. */
+/* One kind of operation, repeated. protocol/probe_table.h names and describes them all. */
 #pragma once
 
 #include <pthread.h>
 #include <stdint.h>
 #include <sys/types.h>
 
-#include "base/probe_table.h"
+#include "protocol/probe_table.h"
 
 /* Makes the worker exit at once: the program that fork-exec runs. */
 #define PROBE_EXIT_OPTION "--exit"

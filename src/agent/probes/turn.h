@@ -2,7 +2,7 @@
 #pragma once
 
 #include "agent/probes/probe.h"
-#include "base/pace.h"
+#include "protocol/pace.h"
 
 /* Start from all zeros, plus the first three fields. */
 struct runner {

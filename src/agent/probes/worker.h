@@ -1,4 +1,4 @@
-/* `ktoll-agent probe ...`: a process that runs one probe, paced (base/pace.h) or by hand. */
+/* `ktoll-agent probe ...`: a process that runs one probe, paced (protocol/pace.h) or by hand. */
 #pragma once
 
 /* argv[0] is "probe". Returns the exit status. */

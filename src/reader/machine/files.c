@@ -3,8 +3,8 @@
 #include <string.h>
 
 #include "base/text.h"
-#include "mitigation/digest.h"
-#include "mitigation/evidence.h"
+#include "mitigation/snapshot/digest.h"
+#include "mitigation/snapshot/evidence.h"
 #include "reader/machine/parts.h"
 
 #define NAME_LETTERS "abcdefghijklmnopqrstuvwxyz0123456789_"

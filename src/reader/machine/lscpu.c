@@ -5,7 +5,7 @@
 #include <string.h>
 
 #include "base/text.h"
-#include "mitigation/evidence.h"
+#include "mitigation/snapshot/evidence.h"
 #include "reader/machine/parts.h"
 
 struct listing {

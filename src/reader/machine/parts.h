@@ -1,7 +1,7 @@
 /* Each reader adds what it recognises among a paste's lines, and passes over the rest. */
 #pragma once
 
-#include "mitigation/snapshot.h"
+#include "mitigation/snapshot/snapshot.h"
 
 bool paste_add_files(const struct strlist *lines, struct snapshot *out, struct error *err);
 bool paste_add_lscpu(const struct strlist *lines, struct snapshot *out, struct error *err);

@@ -7,12 +7,12 @@
 
 #include "base/file.h"
 #include "base/text.h"
-#include "mitigation/digest.h"
-#include "mitigation/kconfig.h"
-#include "mitigation/unpack.h"
-#include "mitigation/wording.h"
-#include "reader/lines.h"
+#include "kernel/unpack.h"
+#include "mitigation/snapshot/digest.h"
+#include "mitigation/snapshot/kconfig.h"
+#include "mitigation/state/wording.h"
 #include "reader/machine/parts.h"
+#include "reader/text/lines.h"
 
 enum { MOST_BYTES = 16 << 20 };
 

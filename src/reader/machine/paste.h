@@ -3,7 +3,7 @@
  * snapshot. Each function fails with ERROR_USAGE. */
 #pragma once
 
-#include "mitigation/snapshot.h"
+#include "mitigation/snapshot/snapshot.h"
 
 /* `name` says where a configuration came from. */
 bool paste_read(const struct buf *bytes, const char *name, struct snapshot *out, struct error *err);

@@ -73,15 +73,15 @@ void booted_release(struct booted *booted)
 
 bool booted_usual_is_known(const struct target *target)
 {
-    return strmap_get(target->memo, USUAL_KEY) != NULL;
+    return checkpoint_text(target->checkpoint, USUAL_KEY) != NULL;
 }
 
 void booted_usual(struct target *target, const struct booted *now, struct booted *out)
 {
-    if (booted_decode(strmap_get(target->memo, USUAL_KEY), out))
+    if (booted_decode(checkpoint_text(target->checkpoint, USUAL_KEY), out))
         return;
     SCOPED(mem_free) char *text = booted_encode(now);
-    strmap_set(target->memo, USUAL_KEY, text);
+    checkpoint_save_text(target->checkpoint, text, USUAL_KEY);
     booted_copy(now, out);
 }
 

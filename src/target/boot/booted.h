@@ -20,7 +20,7 @@ bool booted_same(const struct booted *a, const struct booted *b);
 void booted_release(struct booted *booted);
 
 /* What variants start from: the boot that the run first found, which is `now` unless the target's
- * memo has an earlier one. */
+ * checkpoint has an earlier one. */
 void booted_usual(struct target *target, const struct booted *now, struct booted *out);
 bool booted_usual_is_known(const struct target *target);
 

@@ -2,8 +2,8 @@
 #include <string.h>
 
 #include "base/text.h"
+#include "target/boot/boot_host.h"
 #include "target/boot/boot_line.h"
-#include "target/boot/machine.h"
 
 /* Fedora, Red Hat and SUSE call everything grub2. */
 #define FIND_GRUB                                                                     \
@@ -13,7 +13,7 @@
     "done\n"                                                                          \
     "config=/boot/$grub/grub.cfg env=/boot/$grub/grubenv custom=/boot/$grub/custom.cfg\n"
 
-static bool grub_check(const struct machine_access *machine, struct error *err)
+static bool grub_check(const struct boot_host *machine, struct error *err)
 {
     static const char script[] = FIND_GRUB
         "refuse() { die \"$*, so a one-shot boot cannot be guaranteed: use --boot kexec\"; }\n"
@@ -36,7 +36,7 @@ static bool grub_check(const struct machine_access *machine, struct error *err)
         "        \"'$grub-editenv $env unset next_entry'\"\n"
         "esac\n";
 
-    return machine_script(machine, script, NULL, err, NULL);
+    return boot_host_script(machine, script, NULL, err, NULL);
 }
 
 /* GRUB quotes words with spaces again, but puts a backslash before ' and \ for good. */
@@ -107,7 +107,7 @@ static const char arm_script[] = FIND_GRUB
     "$grub-editenv $env set next_entry=$name\n"
     "sync\n";
 
-static bool grub_arm(const struct machine_access *machine, const struct boot_entry *entry,
+static bool grub_arm(const struct boot_host *machine, const struct boot_entry *entry,
                      const struct boot_entry *safe, struct error *err)
 {
     SCOPED(buf_release) struct buf line = {0};
@@ -120,12 +120,12 @@ static bool grub_arm(const struct machine_access *machine, const struct boot_ent
                          "the kernel that it was found with is not in /boot, so GRUB would have "
                          "nothing to fall back on: use --boot kexec");
     return quote_line(entry->line, &line, err) && quote_line(marked, &safe_line, err) &&
-           machine_script(machine, arm_script, NULL, err, entry->kernel, entry->initrd,
-                          buf_str(&line), safe->kernel, safe->initrd, buf_str(&safe_line), NULL);
+           boot_host_script(machine, arm_script, NULL, err, entry->kernel, entry->initrd,
+                            buf_str(&line), safe->kernel, safe->initrd, buf_str(&safe_line), NULL);
 }
 
 /* custom.cfg gets its exact bytes back, unless somebody has edited it meanwhile. */
-static bool grub_disarm(const struct machine_access *machine, struct error *err)
+static bool grub_disarm(const struct boot_host *machine, struct error *err)
 {
     static const char script[] =
         "rm -rf \"/boot/$name\"\n"
@@ -141,7 +141,7 @@ static bool grub_disarm(const struct machine_access *machine, struct error *err)
         "sync\n"
         "rm -f grub-armed grub-custom\n";
 
-    return machine_script(machine, script, NULL, err, NULL);
+    return boot_host_script(machine, script, NULL, err, NULL);
 }
 
 const struct boot_method_ops boot_grub = {

@@ -1,7 +1,7 @@
 /* A kernel loaded with kexec lives in memory only, so no reset can boot it again. */
-#include "target/boot/machine.h"
+#include "target/boot/boot_host.h"
 
-static bool kexec_check(const struct machine_access *machine, struct error *err)
+static bool kexec_check(const struct boot_host *machine, struct error *err)
 {
     static const char script[] =
         "have kexec || die 'kexec is not installed there: install kexec-tools, or use --boot "
@@ -11,11 +11,11 @@ static bool kexec_check(const struct machine_access *machine, struct error *err)
         "read -r disabled </proc/sys/kernel/kexec_load_disabled || disabled=0\n"
         "[ $disabled = 0 ] || die 'kernel.kexec_load_disabled is set there: use --boot grub'\n";
 
-    return machine_script(machine, script, NULL, err, NULL);
+    return boot_host_script(machine, script, NULL, err, NULL);
 }
 
 /* The file-based call comes first, since lockdown allows no other; older kernels lack it. */
-static bool kexec_arm(const struct machine_access *machine, const struct boot_entry *entry,
+static bool kexec_arm(const struct boot_host *machine, const struct boot_entry *entry,
                       const struct boot_entry *safe, struct error *err)
 {
     static const char script[] =
@@ -26,18 +26,18 @@ static bool kexec_arm(const struct machine_access *machine, const struct boot_en
         "        'and the kernel of every variant must allow kexec; --boot grub needs no kexec.'\n";
 
     (void)safe;
-    return machine_script(machine, script, NULL, err, entry->kernel, entry->initrd, entry->line,
-                          NULL);
+    return boot_host_script(machine, script, NULL, err, entry->kernel, entry->initrd, entry->line,
+                            NULL);
 }
 
-static bool kexec_disarm(const struct machine_access *machine, struct error *err)
+static bool kexec_disarm(const struct boot_host *machine, struct error *err)
 {
     static const char script[] = "[ -e kexec-armed ] || exit 0\n"
                                  "read -r loaded </sys/kernel/kexec_loaded || loaded=0\n"
                                  "[ $loaded = 0 ] || kexec -s --unload || kexec --unload\n"
                                  "rm kexec-armed\n";
 
-    return machine_script(machine, script, NULL, err, NULL);
+    return boot_host_script(machine, script, NULL, err, NULL);
 }
 
 const struct boot_method_ops boot_kexec = {

@@ -98,14 +98,14 @@ bool manual_enter(struct target *target, struct link *link, const struct boot_re
         return false;
     booted_usual(target, &now, &usual);
     /* The boot that was found has a past of its own, which no other visit would share. */
-    if (!strmap_get(target->memo, BOOT_KEY))
-        strmap_set(target->memo, BOOT_KEY, boot_id);
+    if (!checkpoint_text(target->checkpoint, BOOT_KEY))
+        checkpoint_save_text(target->checkpoint, boot_id, BOOT_KEY);
     if (!boot)
         return true;
 
     SCOPED(mem_free) char *visit = text_format("%u.%u", target->round, target->position);
-    const bool is_used = text_equal(boot_id, strmap_get(target->memo, BOOT_KEY)) &&
-                         !text_equal(visit, strmap_get(target->memo, VISIT_KEY));
+    const bool is_used = text_equal(boot_id, checkpoint_text(target->checkpoint, BOOT_KEY)) &&
+                         !text_equal(visit, checkpoint_text(target->checkpoint, VISIT_KEY));
     describe_goal(boot, &usual, &goal);
     const bool is_right = has_kernel(&goal, &now) && boot_line_same(goal.line, now.line);
     if (is_used || !is_right) {
@@ -116,15 +116,16 @@ bool manual_enter(struct target *target, struct link *link, const struct boot_re
             error_add_line(err, "The present boot is the same, but each visit needs a new one.");
         return false;
     }
-    strmap_set(target->memo, BOOT_KEY, boot_id);
-    strmap_set(target->memo, VISIT_KEY, visit);
-    strmap_set(target->memo, UNUSUAL_KEY, booted_same(&usual, &now) ? "" : boot->variant);
+    checkpoint_save_text(target->checkpoint, boot_id, BOOT_KEY);
+    checkpoint_save_text(target->checkpoint, visit, VISIT_KEY);
+    checkpoint_save_text(target->checkpoint, booted_same(&usual, &now) ? "" : boot->variant,
+                         UNUSUAL_KEY);
     return booted_settle(target, link, err);
 }
 
 void manual_close(const struct target *target, bool paused)
 {
-    const char *variant = strmap_get(target->memo, UNUSUAL_KEY);
+    const char *variant = checkpoint_text(target->checkpoint, UNUSUAL_KEY);
 
     if (!paused && variant && *variant)
         observer_say(target->observer,

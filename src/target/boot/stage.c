@@ -57,7 +57,7 @@ bool stage_check_request(const struct boot_request *boot, struct error *err)
                                 boot->modules, image.release);
 }
 
-bool stage_installed(const struct machine_access *machine, const char *release, struct staged *out,
+bool stage_installed(const struct boot_host *machine, const char *release, struct staged *out,
                      struct error *err)
 {
     /* Arch names its files after the package, not the release. */
@@ -71,7 +71,7 @@ bool stage_installed(const struct machine_access *machine, const char *release, 
         "    \"/boot/initrd-$1\"\n";
     SCOPED(mem_free) char *found = NULL;
 
-    if (!machine_script(machine, script, &found, err, release, NULL))
+    if (!boot_host_script(machine, script, &found, err, release, NULL))
         return false;
     staged_release(out);
     out->release = text_copy(release);
@@ -83,21 +83,21 @@ bool stage_installed(const struct machine_access *machine, const char *release, 
     return error_set(err, ERROR_FAILED, "cannot look for the kernel %s: %s", release, found);
 }
 
-static bool require_kernel(const struct machine_access *machine, const struct staged *staged,
+static bool require_kernel(const struct boot_host *machine, const struct staged *staged,
                            struct error *err)
 {
     SCOPED(mem_free) char *others = NULL;
 
     if (*staged->kernel)
         return true;
-    return machine_script(machine, "cd /boot; ls | sed -n 's/^vmlinu[xz]-/  installed:/p'", &others,
-                          err, NULL) &&
+    return boot_host_script(machine, "cd /boot; ls | sed -n 's/^vmlinu[xz]-/  installed:/p'",
+                            &others, err, NULL) &&
            error_set(err, ERROR_STATE,
                      "the kernel %s is not in its /boot; give --kernel a file%s%s", staged->release,
                      *others ? ", or one of:\n  " : "", others);
 }
 
-bool stage_install_modules(const struct machine_access *machine, const struct staged *staged,
+bool stage_install_modules(const struct boot_host *machine, const struct staged *staged,
                            struct error *err)
 {
     /* The mark comes first and is filled in last, so an interrupted copy is still known as ours. */
@@ -112,11 +112,11 @@ bool stage_install_modules(const struct machine_access *machine, const struct st
         "echo \"$2\" >\"$mark\"\n";
 
     return !staged->modules ||
-           machine_script(machine, script, NULL, err, staged->release, staged->modules, NULL) ||
+           boot_host_script(machine, script, NULL, err, staged->release, staged->modules, NULL) ||
            error_wrap(err, "cannot put the modules in place");
 }
 
-bool stage_remove_modules(const struct machine_access *machine, struct error *err)
+bool stage_remove_modules(const struct boot_host *machine, struct error *err)
 {
     static const char script[] =
         "for mark in /lib/modules/*/.\"$name\"; do\n"
@@ -125,13 +125,12 @@ bool stage_remove_modules(const struct machine_access *machine, struct error *er
         "done\n"
         "grep -lsx \"# $name\" /boot/config-* | while read -r file; do rm \"$file\"; done\n";
 
-    return machine_script(machine, script, NULL, err, NULL);
+    return boot_host_script(machine, script, NULL, err, NULL);
 }
 
 /* mkinitramfs insists on a configuration in /boot, to choose a compression. The stand-in must be
  * gone before a boot, where it would pass for evidence. */
-static bool make_initrd(const struct machine_access *machine, struct staged *staged,
-                        struct error *err)
+static bool make_initrd(const struct boot_host *machine, struct staged *staged, struct error *err)
 {
     static const char script[] =
         "[ ! -e \"$2\" ] || exit 0\n"
@@ -147,11 +146,11 @@ static bool make_initrd(const struct machine_access *machine, struct staged *sta
 
     free(staged->initrd);
     staged->initrd = text_format("%s/%s.initrd", machine->folder, staged->modules);
-    return machine_script(machine, script, NULL, err, staged->release, staged->initrd, NULL) ||
+    return boot_host_script(machine, script, NULL, err, staged->release, staged->initrd, NULL) ||
            error_wrap(err, "cannot make an initramfs");
 }
 
-static bool stage_modules(const struct machine_access *machine, const struct boot_request *boot,
+static bool stage_modules(const struct boot_host *machine, const struct boot_request *boot,
                           struct staged *out, struct error *err)
 {
     SCOPED(mem_free) char *folder = find_modules(boot->modules, out->release);
@@ -166,7 +165,7 @@ static bool stage_modules(const struct machine_access *machine, const struct boo
 
 /* Without modules, the initrd is that of its release, or else the usual one: that still finds a
  * root=UUID= for a kernel whose drivers are built in. */
-static bool stage_file(const struct machine_access *machine, const struct boot_request *boot,
+static bool stage_file(const struct boot_host *machine, const struct boot_request *boot,
                        const struct staged *usual, struct staged *out, struct error *err)
 {
     SCOPED(booted_release) struct booted image = {0};
@@ -181,7 +180,7 @@ static bool stage_file(const struct machine_access *machine, const struct boot_r
     return !boot->modules || stage_modules(machine, boot, out, err);
 }
 
-bool stage_variant(const struct machine_access *machine, const struct boot_request *boot,
+bool stage_variant(const struct boot_host *machine, const struct boot_request *boot,
                    const struct staged *usual, struct staged *out, struct error *err)
 {
     bool ok = true;

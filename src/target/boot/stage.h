@@ -1,8 +1,8 @@
 /* Gets a variant's kernel, initrd and modules to where the machine can boot them. */
 #pragma once
 
+#include "target/boot/boot_host.h"
 #include "target/boot/booted.h"
-#include "target/boot/machine.h"
 
 /* Owns its strings. All zeros is not staged yet. */
 struct staged {
@@ -15,13 +15,13 @@ struct staged {
 bool stage_check_request(const struct boot_request *boot, struct error *err);
 
 /* Finds one of the machine's own kernels, and changes nothing. */
-bool stage_installed(const struct machine_access *machine, const char *release, struct staged *out,
+bool stage_installed(const struct boot_host *machine, const char *release, struct staged *out,
                      struct error *err);
 /* `usual` is the kernel that the run found; its `kernel` is empty if that is not installed. */
-bool stage_variant(const struct machine_access *machine, const struct boot_request *boot,
+bool stage_variant(const struct boot_host *machine, const struct boot_request *boot,
                    const struct staged *usual, struct staged *out, struct error *err);
 /* Before each boot, since two variants may have different modules under one release. */
-bool stage_install_modules(const struct machine_access *machine, const struct staged *staged,
+bool stage_install_modules(const struct boot_host *machine, const struct staged *staged,
                            struct error *err);
-bool stage_remove_modules(const struct machine_access *machine, struct error *err);
+bool stage_remove_modules(const struct boot_host *machine, struct error *err);
 void staged_release(struct staged *staged);

@@ -13,8 +13,7 @@
 
 enum { PIECE_BYTES = 4 << 20 };
 
-bool upload_file(const struct machine_access *machine, const char *path, char **out,
-                 struct error *err)
+bool upload_file(const struct boot_host *machine, const char *path, char **out, struct error *err)
 {
     SCOPED(buf_release) struct buf bytes = {0};
     struct remote_info there;
@@ -34,7 +33,7 @@ bool upload_file(const struct machine_access *machine, const char *path, char **
 }
 
 struct sender {
-    const struct machine_access *machine;
+    const struct boot_host *machine;
     const char *prefix;
     struct archive *tar;
     unsigned pieces;
@@ -99,7 +98,7 @@ static bool add_folder(struct sender *sender, const char *folder, size_t root_si
     return ok;
 }
 
-bool upload_tree(const struct machine_access *machine, const char *folder, const char *prefix,
+bool upload_tree(const struct boot_host *machine, const char *folder, const char *prefix,
                  struct error *err)
 {
     SCOPED(mem_free) char *done = text_format("%s/%s.complete", machine->folder, prefix);

@@ -2,8 +2,8 @@
 
 #include <string.h>
 
-#include "base/guest_layout.h"
 #include "base/text.h"
+#include "protocol/guest_layout.h"
 
 enum { CONSOLE_LINES = 15, HOST_LINES = 6, LINE_MOST = 140 };
 

@@ -3,9 +3,9 @@
 #include <inttypes.h>
 #include <string.h>
 
-#include "base/guest_layout.h"
 #include "base/text.h"
 #include "base/units.h"
+#include "protocol/guest_layout.h"
 
 enum { MIB = 1 << 20, LEAST_MEMORY_MIB = 128, LEAST_DISK_MIB = 16, COMMAND_LINE_MOST = 2047 };
 

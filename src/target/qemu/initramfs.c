@@ -9,8 +9,8 @@
 #include <unistd.h>
 
 #include "base/file.h"
-#include "base/guest_layout.h"
 #include "base/text.h"
+#include "protocol/guest_layout.h"
 #include "target/qemu/modules.h"
 
 struct packer {

@@ -23,7 +23,7 @@ struct monitor {
     bool following;
     pthread_t follower;
     pthread_mutex_t lock; /* of what follows */
-    struct tally tally;
+    struct instruction_count count;
     uint64_t started_at;
 };
 
@@ -122,10 +122,10 @@ static bool answer_mark(struct monitor *monitor, struct error *err)
         return false;
     const uint64_t counter = (uint64_t)json_integer_value(json_object_get(replay, "icount"));
     pthread_mutex_lock(&monitor->lock);
-    if (monitor->tally.marks++ % 2 == 0)
+    if (monitor->count.marks++ % 2 == 0)
         monitor->started_at = counter;
     else
-        monitor->tally.instructions += counter - monitor->started_at;
+        monitor->count.instructions += counter - monitor->started_at;
     pthread_mutex_unlock(&monitor->lock);
     monitor->paused = false;
     return execute(monitor, "cont", NULL, err);
@@ -155,13 +155,13 @@ bool monitor_follow_marks(struct monitor *monitor, struct error *err)
     return monitor->following || error_errno(err, ERROR_FAILED, "cannot start a thread");
 }
 
-struct tally monitor_take_tally(struct monitor *monitor)
+struct instruction_count monitor_take_count(struct monitor *monitor)
 {
     pthread_mutex_lock(&monitor->lock);
-    const struct tally tally = monitor->tally;
-    monitor->tally = (struct tally){0};
+    const struct instruction_count count = monitor->count;
+    monitor->count = (struct instruction_count){0};
     pthread_mutex_unlock(&monitor->lock);
-    return tally;
+    return count;
 }
 
 void monitor_close(struct monitor *monitor)

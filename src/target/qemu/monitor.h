@@ -16,12 +16,12 @@ bool monitor_pin_vcpus(struct monitor *monitor, const cpu_set_t *cpus, struct er
 /* From now on, whenever the guest pauses itself, a thread reads the counter and resumes it. */
 bool monitor_follow_marks(struct monitor *monitor, struct error *err);
 /* Marks pair up as start and end. */
-struct tally {
+struct instruction_count {
     uint64_t marks;
     uint64_t instructions; /* within the pairs */
 };
 /* Since the last call. */
-struct tally monitor_take_tally(struct monitor *monitor);
+struct instruction_count monitor_take_count(struct monitor *monitor);
 
 /* NULL is fine. */
 void monitor_close(struct monitor *monitor);

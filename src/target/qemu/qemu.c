@@ -7,12 +7,12 @@
 
 #include "base/clock.h"
 #include "base/file.h"
-#include "base/guest_layout.h"
 #include "base/text.h"
 #include "link/jobs.h"
+#include "protocol/guest_layout.h"
 #include "target/qemu/diagnosis.h"
+#include "target/qemu/guest.h"
 #include "target/qemu/initramfs.h"
-#include "target/qemu/machine.h"
 #include "target/qemu/share.h"
 
 struct kernel {
@@ -29,7 +29,7 @@ struct guests {
     struct strlist virtiofsd; /* empty with 9p */
     struct disk disk;         /* made at the first boot */
     bool disk_is_suspect;
-    struct machine machine;
+    struct guest guest;
 };
 
 static void guests_free(struct guests *guests)
@@ -192,14 +192,14 @@ static bool qemu_enter(struct target *target, const struct boot_request *boot, s
                                    .virtiofsd = &guests->virtiofsd,
                                    .append = boot ? boot->append : NULL,
                                    .initramfs = kernel->initramfs};
-    if (!machine_boot(&plan, &guests->machine, err))
+    if (!guest_boot(&plan, &guests->guest, err))
         return false;
     if (boot && target->options->settle_s > 0 && !clock_sleep(target->options->settle_s, err)) {
-        machine_stop(&guests->machine, err);
+        guest_stop(&guests->guest, err);
         return false;
     }
     target->kernel_config = kernel->image.config_path;
-    *out = guests->machine.link;
+    *out = guests->guest.link;
     return true;
 }
 
@@ -207,7 +207,7 @@ static void qemu_leave(struct target *target, struct error *failure)
 {
     struct guests *guests = target->state;
 
-    if (!machine_stop(&guests->machine, failure))
+    if (!guest_stop(&guests->guest, failure))
         guests->disk_is_suspect = true;
 }
 
@@ -224,20 +224,20 @@ static bool qemu_run_counted(struct target *target, const struct job *job,
                              const struct turns *turns, struct job_result *result,
                              double *instructions, struct error *err)
 {
-    const struct machine *machine = &((struct guests *)target->state)->machine;
+    const struct guest *guest = &((struct guests *)target->state)->guest;
 
-    monitor_take_tally(machine->monitor);
-    if (!link_run(machine->link, job, 1, turns, result, NULL, err))
+    monitor_take_count(guest->monitor);
+    if (!link_run(guest->link, job, 1, turns, result, NULL, err))
         return false;
-    const struct tally tally = monitor_take_tally(machine->monitor);
-    if (job_succeeded(result) && (tally.marks != 2 || tally.instructions == 0)) {
+    const struct instruction_count count = monitor_take_count(guest->monitor);
+    if (job_succeeded(result) && (count.marks != 2 || count.instructions == 0)) {
         job_result_release(result);
         return error_set(err, ERROR_FAILED,
                          "cannot count instructions: the guest paused at %" PRIu64
                          " marks, not at a start and an end",
-                         tally.marks);
+                         count.marks);
     }
-    *instructions = (double)tally.instructions;
+    *instructions = (double)count.instructions;
     return true;
 }
 

@@ -87,7 +87,7 @@ static bool choose_method(struct reboot *reboot, const struct boot_method_ops **
                           struct error *err)
 {
     const struct target *target = reboot->session->target;
-    const char *earlier = strmap_get(target->memo, METHOD_KEY);
+    const char *earlier = checkpoint_text(target->checkpoint, METHOD_KEY);
     SCOPED(mem_free) char *kexec = NULL;
 
     if (target->options->boot != BOOT_UNSET)
@@ -117,7 +117,7 @@ static const char vacancy_script[] =
 static bool check_host(struct reboot *reboot, struct error *err)
 {
     const struct target *target = reboot->session->target;
-    const struct machine_access machine = session_machine(reboot->session);
+    const struct boot_host machine = session_machine(reboot->session);
     const struct boot_method_ops *method;
 
     if (reboot->method)
@@ -129,14 +129,15 @@ static bool check_host(struct reboot *reboot, struct error *err)
                          target->host);
     if (!choose_method(reboot, &method, err))
         return false;
-    if (!method->check(&machine, err) || !machine_script(&machine, vacancy_script, NULL, err, NULL))
+    if (!method->check(&machine, err) ||
+        !boot_host_script(&machine, vacancy_script, NULL, err, NULL))
         return error_wrap(err, "cannot boot %s by %s", target->host, method->name);
     /* Its words would pass for the usual ones, and the host would be put back into them. */
     if (is_from_any_run(&reboot->home))
         return error_set(err, ERROR_STATE, "%s is in a boot that another run left: reboot it first",
                          target->host);
     reboot->method = method;
-    strmap_set(target->memo, METHOD_KEY, method->name);
+    checkpoint_save_text(target->checkpoint, method->name, METHOD_KEY);
     return true;
 }
 
@@ -172,7 +173,7 @@ static bool write_file(const struct reboot *reboot, const char *name, const char
 /* All variants are staged before the first boot, so that a missing kernel costs none. */
 static bool claim_host(struct reboot *reboot, struct error *err)
 {
-    const struct machine_access machine = session_machine(reboot->session);
+    const struct boot_host machine = session_machine(reboot->session);
     SCOPED(mem_free) char *home = booted_encode(&reboot->home);
 
     if (reboot->staged)
@@ -199,7 +200,7 @@ static bool boot_once(struct reboot *reboot, const struct staged *files, const c
                       struct booted *now, struct error *err)
 {
     const struct boot_method_ops *method = reboot->method;
-    struct machine_access machine = session_machine(reboot->session);
+    struct boot_host machine = session_machine(reboot->session);
     SCOPED(mem_free) char *safe_line = boot_line_extend(reboot->usual.line, NULL);
     const struct boot_entry entry = {files->kernel, files->initrd, line};
     const struct boot_entry safe = {reboot->usual_files.kernel, reboot->usual_files.initrd,
@@ -276,7 +277,7 @@ bool reboot_into(struct reboot *reboot, const struct boot_request *boot, struct 
 /* The host was not on its default entry when it was found. */
 static bool boot_home_once(struct reboot *reboot, struct booted *now, struct error *err)
 {
-    const struct machine_access machine = session_machine(reboot->session);
+    const struct boot_host machine = session_machine(reboot->session);
     SCOPED(mem_free) char *line = boot_line_extend(reboot->home.line, NULL);
     SCOPED(staged_release) struct staged files = {0};
 
@@ -312,7 +313,7 @@ bool reboot_restore(struct reboot *reboot, struct error *err)
         return false;
     if (!reboot->may_be_changed)
         return true;
-    struct machine_access machine = session_machine(reboot->session);
+    struct boot_host machine = session_machine(reboot->session);
     if ((!method && !choose_method(reboot, &method, err)) || !method->disarm(&machine, err) ||
         (is_our_boot(reboot, &now) && !boot_default(reboot, &now, err)))
         return false;

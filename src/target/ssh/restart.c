@@ -7,7 +7,7 @@
 #include "base/text.h"
 #include "base/units.h"
 
-/* In the memo: "yes" from the first shutdown until the host has been put back. */
+/* In the checkpoint: "yes" from the first shutdown until the host has been put back. */
 #define REBOOTED_KEY "ssh.rebooted"
 
 enum { DEFAULT_DEADLINE_S = 600, RETRY_S = 1, RESET_COMMAND_S = 300 };
@@ -19,16 +19,16 @@ bool restart_begin(struct restart *restart, struct session *session, const char 
     static const char script[] =
         "if [ -d /run/systemd/system ]; then exec systemctl --no-block \"$1\"; fi\n"
         "exec reboot\n";
-    const struct machine_access machine = session_machine(session);
+    const struct boot_host machine = session_machine(session);
 
     if (session->target->is_this_machine)
         return error_set(err, ERROR_STATE, "ktoll does not reboot the machine that it runs on");
     text_assign(&restart->left_boot, session->boot_id);
-    strmap_set(session->target->memo, REBOOTED_KEY, "yes");
+    checkpoint_save_text(session->target->checkpoint, "yes", REBOOTED_KEY);
     /* The shutdown may end the connection, or the script, before either has answered. */
     const bool was_shielded = interrupt_shield(true);
     const bool begun =
-        machine_script(&machine, script, NULL, err, verb, NULL) || err->kind != ERROR_STATE;
+        boot_host_script(&machine, script, NULL, err, verb, NULL) || err->kind != ERROR_STATE;
     interrupt_shield(was_shielded);
     session_disconnect(session);
     if (begun)
@@ -92,12 +92,12 @@ static bool run_reset_command(const struct session *session, struct error *err)
 static bool may_reset(const struct restart *restart, const struct target *target)
 {
     return target->options->reset_command && !restart->answers &&
-           text_equal(strmap_get(target->memo, REBOOTED_KEY), "yes");
+           text_equal(checkpoint_text(target->checkpoint, REBOOTED_KEY), "yes");
 }
 
 void restart_forget(struct session *session)
 {
-    strmap_set(session->target->memo, REBOOTED_KEY, "no");
+    checkpoint_save_text(session->target->checkpoint, "no", REBOOTED_KEY);
 }
 
 bool restart_await(struct restart *restart, struct session *session, struct error *err)

@@ -129,7 +129,7 @@ static bool install_agent(struct session *session, const char *arch, struct erro
     if (!folder)
         return error_set(err, ERROR_FAILED, "its shell answered '%s'", answer);
     text_assign(&session->folder, folder);
-    strmap_set(session->target->memo, SESSION_FOLDER_KEY, folder);
+    checkpoint_save_text(session->target->checkpoint, folder, SESSION_FOLDER_KEY);
     return text_starts(answer, "have") || (ssh_shell_run(shell, receive_script, err) &&
                                            ssh_shell_answer(shell, STEP_S, &answer, err) &&
                                            ssh_shell_send(shell, bytes.data, bytes.size, err) &&
@@ -176,14 +176,14 @@ void session_disconnect(struct session *session)
     ssh_shell_close(&session->shell);
 }
 
-struct machine_access session_machine(const struct session *session)
+struct boot_host session_machine(const struct session *session)
 {
-    return (struct machine_access){session->link, session->name, session->folder};
+    return (struct boot_host){session->link, session->name, session->folder};
 }
 
 bool session_has_folder(const struct session *session)
 {
-    const char *folder = strmap_get(session->target->memo, SESSION_FOLDER_KEY);
+    const char *folder = checkpoint_text(session->target->checkpoint, SESSION_FOLDER_KEY);
 
     return folder && *folder;
 }
@@ -192,7 +192,7 @@ bool session_remove_folder(struct session *session, struct error *err)
 {
     if (!session_connect(session, err) || !link_remove(session->link, session->folder, err))
         return false;
-    strmap_set(session->target->memo, SESSION_FOLDER_KEY, "");
+    checkpoint_save_text(session->target->checkpoint, "", SESSION_FOLDER_KEY);
     return true;
 }
 

@@ -1,13 +1,13 @@
 /* The way to an agent on one host: ssh, a private folder there, and the link. */
 #pragma once
 
-#include "target/boot/machine.h"
+#include "target/boot/boot_host.h"
 #include "target/ssh/shell.h"
 #include "target/target.h"
 
 /* What the names of private folders start with. */
 #define SESSION_PREFIX "ktoll-host-"
-/* In the memo: the path of the private folder, or empty once it is removed. */
+/* In the checkpoint: the path of the private folder, or empty once it is removed. */
 #define SESSION_FOLDER_KEY "ssh.folder"
 
 /* Owns all but `target`. */
@@ -33,7 +33,7 @@ bool session_connect(struct session *session, struct error *err);
 void session_disconnect(struct session *session);
 
 /* Holds while connected. */
-struct machine_access session_machine(const struct session *session);
+struct boot_host session_machine(const struct session *session);
 
 /* Whether this run, perhaps before a resume, has a folder on the host. */
 bool session_has_folder(const struct session *session);

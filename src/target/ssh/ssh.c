@@ -100,7 +100,7 @@ static bool ssh_close(struct target *target, bool paused, struct error *err)
         error_prefix(err, "cannot put %s back as it was found", target->host);
         error_add_line(err, "'ktoll resume' tries again. To do it by hand, %sremove %s there.",
                        reboots(target) ? "reboot it and " : "",
-                       strmap_get(target->memo, SESSION_FOLDER_KEY));
+                       checkpoint_text(target->checkpoint, SESSION_FOLDER_KEY));
         if (reboots(target))
             error_add_line(err,
                            "The scratch folder ktoll-%s-* may be left too, and what is marked %s "

@@ -38,7 +38,7 @@ void db_tool_job(const struct db_server *server, bool tcp, struct job *job)
 static bool run_sql(const struct db_server *server, const char *sql, double timeout_s,
                     struct buf *output, struct error *err)
 {
-    const struct workload_site *site = server->db->site;
+    const struct workload_fixture *fixture = server->db->fixture;
     SCOPED(job_release)
     struct job job = {.input = text_format("%s/query.sql", server->db->dir),
                       .output = text_format("%s/query.out", server->db->dir),
@@ -46,9 +46,9 @@ static bool run_sql(const struct db_server *server, const char *sql, double time
 
     db_job(server, server->db->placement.client, &job);
     server->db->kind->describe_sql(server, &job);
-    return link_write(site->link, job.input, sql, strlen(sql), 0600, 0, err) &&
-           link_run_step(site->link, &job, err) &&
-           (!output || link_read_tail(site->link, job.output, 4096, output, err));
+    return link_write(fixture->link, job.input, sql, strlen(sql), 0600, 0, err) &&
+           link_run_step(fixture->link, &job, err) &&
+           (!output || link_read_tail(fixture->link, job.output, 4096, output, err));
 }
 
 bool db_execute(const struct db_server *server, const char *sql, struct error *err)

@@ -18,8 +18,8 @@ static bool read_marker(const struct db *db, const char *name, char **out, struc
     SCOPED(buf_release) struct buf text = {0};
     struct remote_info info;
 
-    if (!link_stat(db->site->link, path, &info, err) ||
-        (info.kind == REMOTE_FILE && !link_read(db->site->link, path, 256, &text, err)))
+    if (!link_stat(db->fixture->link, path, &info, err) ||
+        (info.kind == REMOTE_FILE && !link_read(db->fixture->link, path, 256, &text, err)))
         return false;
     *out = text.size ? text_copy_n(text.data, strcspn(text.data, "\n")) : NULL;
     return true;
@@ -60,7 +60,7 @@ static void announce(const struct db *db)
     SCOPED(buf_release) struct buf size = {0};
 
     format_size(&size, (uint64_t)db->needs.data_bytes);
-    observer_say(db->site->observer, "Loading about %s into %s", buf_str(&size), db->kind->name);
+    observer_say(db->fixture->observer, "Loading about %s into %s", buf_str(&size), db->kind->name);
 }
 
 /* As the server's user. */
@@ -71,10 +71,10 @@ static bool run_tool(const struct db *db, const char *program, const char *optio
     struct job job = {.uid = db->uid,
                       .gid = db->uid,
                       .dir = text_copy("/"),
-                      .output = text_format("%s/tool.out", db->site->dir)};
+                      .output = text_format("%s/tool.out", db->fixture->dir)};
 
     strlist_add_all(&job.argv, program, option, first, second, NULL);
-    return link_run_step(db->site->link, &job, err);
+    return link_run_step(db->fixture->link, &job, err);
 }
 
 static bool require_reachable_folder(const struct db *db, struct error *err)
@@ -83,10 +83,10 @@ static bool require_reachable_folder(const struct db *db, struct error *err)
 
     if (!db->uid || run_tool(db, "test", "-r", file, NULL, err))
         return true;
-    if (err->kind != ERROR_FAILED || link_is_broken(db->site->link))
+    if (err->kind != ERROR_FAILED || link_is_broken(db->fixture->link))
         return false;
     error_record(err, ERROR_FAILED, "the server runs as user %" PRIu32 ", who cannot reach '%s'",
-                 db->uid, db->site->scratch);
+                 db->uid, db->fixture->scratch);
     return error_hint(err, "Name a folder that all users may enter, such as --scratch /var/tmp.");
 }
 
@@ -132,8 +132,8 @@ static bool make_copy(const struct db *db, size_t slot, struct error *err)
     SCOPED(mem_free) char *to = text_format("%s/copy-%zu", db->dir, slot);
     SCOPED(mem_free) char *marker = text_format("copy-%zu.complete", slot);
 
-    return link_remove(db->site->link, to, err) &&
-           link_make_dir(db->site->link, to, 0700, db->uid, err) &&
+    return link_remove(db->fixture->link, to, err) &&
+           link_make_dir(db->fixture->link, to, 0700, db->uid, err) &&
            run_tool(db, "cp", "-pR", from, to, err) && flush(db, to, err) &&
            db_write_file(db, marker, "complete\n", err);
 }
@@ -159,15 +159,15 @@ bool db_provide_copies(struct db *db, struct error *err)
         return false;
     if (!count_copies(db, &copies, err) || !db_fit(db, (double)db->data_bytes, copies, err))
         return false;
-    for (size_t slot = copies; slot < db->site->slots; slot++) {
+    for (size_t slot = copies; slot < db->fixture->slots; slot++) {
         if (!make_copy(db, slot, err))
             return error_wrap(err, "cannot copy the data");
     }
     return true;
 }
 
-/* The host's memo outlives the scratch space, so a schema is never forgotten. It is empty once the
- * schema has been dropped. */
+/* The host's checkpoint outlives the scratch space, so a schema is never forgotten. It is empty
+ * once the schema has been dropped. */
 static char *schema_key(const struct db *db)
 {
     return text_format("db/schema/%s/%s", db->needs.address, db->needs.data_key);
@@ -185,7 +185,7 @@ static bool drop(struct db *db, const char *schema, struct error *err)
     db->schema = NULL;
     if (!db_execute(&server, sql, err))
         return false;
-    strmap_set(db->site->memo, key, "");
+    checkpoint_save_text(db->fixture->checkpoint, "", "%s", key);
     return true;
 }
 
@@ -218,7 +218,7 @@ static bool require_own_schema(const struct db_server *server, struct error *err
 bool db_provide_schema(struct db *db, struct error *err)
 {
     SCOPED(mem_free) char *key = schema_key(db);
-    SCOPED(mem_free) char *former = text_copy(strmap_get(db->site->memo, key));
+    SCOPED(mem_free) char *former = text_copy(checkpoint_text(db->fixture->checkpoint, "%s", key));
     SCOPED(mem_free) char *suffix = db_random_hex(6);
     SCOPED(mem_free) char *sql = text_format("CREATE SCHEMA ktoll_%s;", suffix);
     struct db_server server;
@@ -227,7 +227,7 @@ bool db_provide_schema(struct db *db, struct error *err)
         !db->kind->write_logins(db, err) || !read_size(db, err) ||
         !db_server_reach(db, &server, err))
         return false;
-    db->site->tears_down_on_target = true;
+    db->fixture->tears_down_on_target = true;
     if (is_our_schema(former) && db->data_bytes) {
         db->schema = text_copy(former);
         return true;
@@ -237,7 +237,7 @@ bool db_provide_schema(struct db *db, struct error *err)
     if (!db_execute(&server, sql, err))
         return error_wrap(err, "cannot create a schema on %s", db->needs.address);
     db->schema = text_format("ktoll_%s", suffix);
-    strmap_set(db->site->memo, key, db->schema);
+    checkpoint_save_text(db->fixture->checkpoint, db->schema, "%s", key);
     if (!require_own_schema(&server, err))
         return false;
     announce(db);
@@ -251,9 +251,10 @@ static bool move_logins(struct db *db, struct error *err)
     SCOPED(mem_free) char *suffix = db_random_hex(6);
 
     free(db->dir);
-    db->dir = text_format("%s-%s", db->site->scratch, suffix);
-    return link_remove_at_exit(db->site->link, db->dir, err) &&
-           link_make_dir(db->site->link, db->dir, 0700, 0, err) && db->kind->write_logins(db, err);
+    db->dir = text_format("%s-%s", db->fixture->scratch, suffix);
+    return link_remove_at_exit(db->fixture->link, db->dir, err) &&
+           link_make_dir(db->fixture->link, db->dir, 0700, 0, err) &&
+           db->kind->write_logins(db, err);
 }
 
 void db_drop_schema(struct db *db)
@@ -262,10 +263,10 @@ void db_drop_schema(struct db *db)
     SCOPED(mem_free) char *schema = text_copy(db->schema);
     struct error err;
 
-    if (!schema || !text_equal(strmap_get(db->site->memo, key), schema))
+    if (!schema || !text_equal(checkpoint_text(db->fixture->checkpoint, "%s", key), schema))
         return;
-    if (db->site->link && move_logins(db, &err) && drop(db, schema, &err))
+    if (db->fixture->link && move_logins(db, &err) && drop(db, schema, &err))
         return;
-    observer_say(db->site->observer, "Schema %s is left on %s: resume the run, or drop it", schema,
-                 db->needs.address);
+    observer_say(db->fixture->observer, "Schema %s is left on %s: resume the run, or drop it",
+                 schema, db->needs.address);
 }

@@ -19,7 +19,7 @@ enum { MOST_TRIALS = 10, NOBODY = 65534, EMULATION_SLOWDOWN = 40 };
 
 double db_patience(const struct db *db, double seconds)
 {
-    return db->site->basis == BASIS_HARDWARE ? seconds : seconds * EMULATION_SLOWDOWN;
+    return db->fixture->basis == BASIS_HARDWARE ? seconds : seconds * EMULATION_SLOWDOWN;
 }
 
 static uint32_t random_word(void)
@@ -50,7 +50,7 @@ bool db_write_file(const struct db *db, const char *name, const char *text, stru
 {
     SCOPED(mem_free) char *path = text_format("%s/%s", db->dir, name);
 
-    return link_write(db->site->link, path, text, strlen(text), 0600, db->uid, err);
+    return link_write(db->fixture->link, path, text, strlen(text), 0600, db->uid, err);
 }
 
 /* Not the user of a system instance, whose files a server could then write. */
@@ -78,7 +78,7 @@ static bool is_installed(struct link *link, const char *program)
 
 static bool choose_kind(struct db *db, struct error *err)
 {
-    struct link *link = db->site->link;
+    struct link *link = db->fixture->link;
 
     if (db->needs.address) {
         if (!db_address_parse(db->needs.address, &db->address, err))
@@ -104,18 +104,18 @@ static bool find_programs(struct db *db, struct error *err)
 
 static bool make_folder(struct db *db, struct error *err)
 {
-    const struct workload_site *site = db->site;
+    const struct workload_fixture *fixture = db->fixture;
 
-    if (db_is_private(db) && link_facts(site->link)->uid == 0)
-        db->uid = unprivileged_uid(site->link);
+    if (db_is_private(db) && link_facts(fixture->link)->uid == 0)
+        db->uid = unprivileged_uid(fixture->link);
     if (db_is_private(db))
-        db->dir = text_format("%s/%s-%s", site->scratch, db->kind->name, db->needs.data_key);
+        db->dir = text_format("%s/%s-%s", fixture->scratch, db->kind->name, db->needs.data_key);
     else
-        db->dir = text_format("%s/server-%" PRIx64 "-%s", site->scratch,
+        db->dir = text_format("%s/server-%" PRIx64 "-%s", fixture->scratch,
                               hash_bytes(db->needs.address, strlen(db->needs.address)),
                               db->needs.data_key);
-    return (!db->uid || link_make_dir(site->link, site->scratch, 0711, 0, err)) &&
-           link_make_dir(site->link, db->dir, db->uid ? 0711 : 0700, 0, err);
+    return (!db->uid || link_make_dir(fixture->link, fixture->scratch, 0711, 0, err)) &&
+           link_make_dir(fixture->link, db->dir, db->uid ? 0711 : 0700, 0, err);
 }
 
 static void add_client_state(const struct db *db, struct buf *out)
@@ -124,7 +124,7 @@ static void add_client_state(const struct db *db, struct buf *out)
 
     for (size_t i = 0; i < COUNT_OF(fields); i++) {
         SCOPED(mem_free)
-        char *value = text_field(link_facts(db->site->link)->task_state, fields[i]);
+        char *value = text_field(link_facts(db->fixture->link)->task_state, fields[i]);
 
         if (value)
             buf_printf(out, "; %s: %s", fields[i], value);
@@ -148,7 +148,7 @@ static void record_arrangement(const struct db *db)
     buf_printf(&text, " of data. %s ran on CPUs %s, with no process switch", db->needs.load_tool,
                db->placement.client);
     add_client_state(db, &text);
-    notes_add(db->site->notes, NOTE_ARRANGEMENT, "%s.", buf_str(&text));
+    notes_add(db->fixture->notes, NOTE_ARRANGEMENT, "%s.", buf_str(&text));
 }
 
 /* A server's or a client's complaint could quote the statement that sets the password. */
@@ -161,23 +161,23 @@ static bool hide_password(const struct db *db, struct error *err)
     return false;
 }
 
-bool db_set_up(struct workload_site *site, const struct db_needs *needs, struct error *err)
+bool db_set_up(struct workload_fixture *fixture, const struct db_needs *needs, struct error *err)
 {
-    struct db *db = site->state = mem_new(1, sizeof *db);
+    struct db *db = fixture->state = mem_new(1, sizeof *db);
 
-    db->site = site;
+    db->fixture = fixture;
     db->needs = *needs;
-    site->takes_short_trials = true;
-    site->trials = (uint32_t)fmin(fmax(CASE_S / needs->longest_trial_s, 1), MOST_TRIALS);
-    if (!db_is_private(db) && site->changes_processes) {
+    fixture->takes_short_trials = true;
+    fixture->trials = (uint32_t)fmin(fmax(CASE_S / needs->longest_trial_s, 1), MOST_TRIALS);
+    if (!db_is_private(db) && fixture->changes_processes) {
         error_record(err, ERROR_STATE,
                      "a process switch or --env cannot reach a server that is already running");
         return error_hint(err, "Leave out 'server', or choose switches with --via knob or boot.");
     }
     if (!db_is_private(db))
-        site->slots = 1;
+        fixture->slots = 1;
     if (!choose_kind(db, err) || !find_programs(db, err) ||
-        !db_place(site->link, site->spec->cpus, needs->client_cpus, &db->placement, err) ||
+        !db_place(fixture->link, fixture->spec->cpus, needs->client_cpus, &db->placement, err) ||
         !make_folder(db, err))
         return false;
     if (!(db_is_private(db) ? db_provide_copies(db, err) : db_provide_schema(db, err)))
@@ -186,9 +186,9 @@ bool db_set_up(struct workload_site *site, const struct db_needs *needs, struct 
     return true;
 }
 
-void db_tear_down(struct workload_site *site)
+void db_tear_down(struct workload_fixture *fixture)
 {
-    struct db *db = site->state;
+    struct db *db = fixture->state;
 
     if (!db)
         return;
@@ -205,5 +205,5 @@ void db_tear_down(struct workload_site *site)
     db_address_release(&db->address);
     db_placement_release(&db->placement);
     free(db);
-    site->state = NULL;
+    fixture->state = NULL;
 }

@@ -1,6 +1,6 @@
-/* A database for one site of a workload: its programs, its loaded data, and the room for both.
+/* A database for one fixture of a workload: its programs, its loaded data, and the room for both.
  *
- * Each data set has one folder in the run's scratch space, which all sites share:
+ * Each data set has one folder in the run's scratch space, which all fixtures share:
  *   password, *.login   how clients log in
  *   loaded              the size of the data, written last
  *   copy-N/             a data folder for each slot; beside it its .complete, .conf and .log */
@@ -33,7 +33,7 @@ struct db_needs {
 
 /* Owns its strings. */
 struct db {
-    struct workload_site *site;
+    struct workload_fixture *fixture;
     struct db_needs needs;
     const struct db_kind *kind;
     char *server_program, *init_program, *sql_program, *tool_program;
@@ -48,9 +48,9 @@ struct db {
     const struct db_server *evicted;  /* see evictor.h */
 };
 
-/* Leaves a `struct db` in site->state, with the data loaded and no server running. */
-bool db_set_up(struct workload_site *site, const struct db_needs *needs, struct error *err);
-void db_tear_down(struct workload_site *site);
+/* Leaves a `struct db` in fixture->state, with the data loaded and no server running. */
+bool db_set_up(struct workload_fixture *fixture, const struct db_needs *needs, struct error *err);
+void db_tear_down(struct workload_fixture *fixture);
 
 static inline bool db_is_private(const struct db *db)
 {

@@ -15,7 +15,8 @@ bool db_evictor_stop(const struct db_server *server, struct error *err)
     if (!db || db->evicted != server)
         return true;
     db->evicted = NULL;
-    return link_is_broken(db->site->link) || link_kill(db->site->link, GROUP_NAME, SIGKILL, 0, err);
+    return link_is_broken(db->fixture->link) ||
+           link_kill(db->fixture->link, GROUP_NAME, SIGKILL, 0, err);
 }
 
 bool db_evictor_aim(struct db_server *server, struct error *err)
@@ -28,10 +29,10 @@ bool db_evictor_aim(struct db_server *server, struct error *err)
     if (server->buffered_files.count == 0 &&
         !db->kind->list_buffered_files(server, &server->buffered_files, err))
         return false;
-    strlist_add_all(&job.argv, link_facts(db->site->link)->program, "evict", NULL);
+    strlist_add_all(&job.argv, link_facts(db->fixture->link)->program, "evict", NULL);
     strlist_extend(&job.argv, &server->buffered_files);
     if ((db->evicted && !db_evictor_stop(db->evicted, err)) ||
-        !link_spawn(db->site->link, GROUP_NAME, &job, err))
+        !link_spawn(db->fixture->link, GROUP_NAME, &job, err))
         return false;
     db->evicted = server;
     return true;

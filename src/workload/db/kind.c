@@ -32,7 +32,7 @@ static bool find_beside_server(const struct db *db, const char *name, char **out
     SCOPED(mem_free)
     char *path =
         text_format("%.*s/%s", (int)(slash - db->server_program), db->server_program, name);
-    if (!link_stat(db->site->link, path, &info, err))
+    if (!link_stat(db->fixture->link, path, &info, err))
         return false;
     if (info.kind == REMOTE_FILE)
         *out = text_copy(path);
@@ -48,7 +48,7 @@ bool db_find_program(const struct db *db, const char *names, const char *more, c
     strlist_split(&list, names, " ");
     for (size_t i = 0; !found && i < list.count; i++) {
         if (!find_beside_server(db, list.items[i], &found, err) ||
-            (!found && !link_find_program(db->site->link, list.items[i], more, &found, err)))
+            (!found && !link_find_program(db->fixture->link, list.items[i], more, &found, err)))
             return false;
     }
     if (!found) {
@@ -62,13 +62,13 @@ bool db_find_program(const struct db *db, const char *names, const char *more, c
 
 bool db_read_version(struct db *db, const char *program, struct error *err)
 {
-    SCOPED(job_release) struct job job = {.output = text_format("%s/version", db->site->dir)};
+    SCOPED(job_release) struct job job = {.output = text_format("%s/version", db->fixture->dir)};
     SCOPED(buf_release) struct buf text = {0};
 
     strlist_add_all(&job.argv, program, "--version", NULL);
     job.timeout_s = db_patience(db, 60);
-    if (!link_run_step(db->site->link, &job, err) ||
-        !link_read(db->site->link, job.output, 4096, &text, err))
+    if (!link_run_step(db->fixture->link, &job, err) ||
+        !link_read(db->fixture->link, job.output, 4096, &text, err))
         return false;
     const char *line = buf_str(&text);
     const char *after_name = line + strcspn(line, " \n");

@@ -32,8 +32,8 @@ static bool find(struct db *db, struct error *err)
     SCOPED(buf_release) struct buf folders = {0};
     const char *package = db->kind->package;
 
-    add_versions(db->site->link, "/usr/lib/postgresql", "", &folders);
-    add_versions(db->site->link, "/usr", "pgsql-", &folders);
+    add_versions(db->fixture->link, "/usr/lib/postgresql", "", &folders);
+    add_versions(db->fixture->link, "/usr", "pgsql-", &folders);
     buf_puts(&folders, "/usr/local/pgsql/bin");
     const char *more = buf_str(&folders);
     if (db_is_private(db) &&
@@ -189,7 +189,7 @@ static bool list_buffered_files(const struct db_server *server, struct strlist *
                          &oid, err))
         return false;
     SCOPED(mem_free) char *folder = text_format("%s/base/%.0f", server->dir, oid);
-    return add_user_files(server->db->site->link, folder, out, err);
+    return add_user_files(server->db->fixture->link, folder, out, err);
 }
 
 const struct db_kind db_postgres = {

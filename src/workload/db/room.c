@@ -65,20 +65,21 @@ static double cgroup_limit(struct link *link)
     return INFINITY;
 }
 
-static bool measure_room(const struct workload_site *site, struct room *out, struct error *err)
+static bool measure_room(const struct workload_fixture *fixture, struct room *out,
+                         struct error *err)
 {
     SCOPED(buf_release) struct buf meminfo = {0};
     struct remote_info scratch;
 
-    if (!link_read(site->link, "/proc/meminfo", 1 << 16, &meminfo, err) ||
-        !link_stat(site->link, site->scratch, &scratch, err))
+    if (!link_read(fixture->link, "/proc/meminfo", 1 << 16, &meminfo, err) ||
+        !link_stat(fixture->link, fixture->scratch, &scratch, err))
         return false;
     SCOPED(mem_free) char *available = text_field(buf_str(&meminfo), "MemAvailable");
     SCOPED(mem_free) char *total = text_field(buf_str(&meminfo), "MemTotal");
     const char *kibibytes = available ? available : total; /* the first came with Linux 3.14 */
 
     out->memory =
-        fmin(kibibytes ? strtod(kibibytes, NULL) * 1024 : INFINITY, cgroup_limit(site->link));
+        fmin(kibibytes ? strtod(kibibytes, NULL) * 1024 : INFINITY, cgroup_limit(fixture->link));
     out->disk = (double)scratch.free_bytes;
     out->disk_is_memory = scratch.filesystem == TMPFS_MAGIC || scratch.filesystem == RAMFS_MAGIC;
     return true;
@@ -126,17 +127,17 @@ static bool check_cache(const struct db *db, const char *text, double data_bytes
     }
     if ((double)bytes < data_bytes && room->disk_is_memory) {
         error_record(err, ERROR_FAILED, "%s=%s is meant to read from a disk, but '%s' is in memory",
-                     name, text, db->site->scratch);
+                     name, text, db->fixture->scratch);
         return error_hint(err, "Name a folder on a disk with --scratch.");
     }
     return true;
 }
 
-/* The other sites' sizes too, so that a refusal comes before the first load. */
+/* The other fixtures' sizes too, so that a refusal comes before the first load. */
 static bool check_sweep(const struct db *db, double data_bytes, const struct room *room,
                         struct error *err)
 {
-    const struct workload_spec *spec = db->site->spec;
+    const struct workload_spec *spec = db->fixture->spec;
 
     for (size_t i = 0; i < spec->sweeps.count; i++) {
         const struct sweep *sweep = &spec->sweeps.items[i];
@@ -160,7 +161,7 @@ static bool check_disk(const struct db *db, double needed, const struct room *ro
         return true;
     error_record(err, ERROR_FAILED,
                  "too little disk: the data needs about %s, and '%s' has %s free", needed_text,
-                 db->site->scratch, free_text);
+                 db->fixture->scratch, free_text);
     return error_hint(err, "Lower %s, or name another folder with --scratch.",
                       db->needs.size_params);
 }
@@ -168,27 +169,27 @@ static bool check_disk(const struct db *db, double needed, const struct room *ro
 static void limit_slots(const struct db *db, double data_bytes, size_t copies,
                         const struct room *room)
 {
-    struct workload_site *site = db->site;
-    const double disk = more_disk(db, data_bytes, site->slots, copies);
-    const double memory = (double)site->slots * server_memory(db, db->cache_bytes) +
+    struct workload_fixture *fixture = db->fixture;
+    const double disk = more_disk(db, data_bytes, fixture->slots, copies);
+    const double memory = (double)fixture->slots * server_memory(db, db->cache_bytes) +
                           (room->disk_is_memory ? disk : 0);
 
-    if (site->slots == 1 || (disk <= 0.9 * room->disk && memory <= 0.9 * room->memory))
+    if (fixture->slots == 1 || (disk <= 0.9 * room->disk && memory <= 0.9 * room->memory))
         return;
-    notes_add(site->notes, "servers-one-at-a-time",
+    notes_add(fixture->notes, "servers-one-at-a-time",
               "There was too little %s for %zu %s servers at once, so each variant had the machine "
               "for a whole visit, which cancels less noise.",
-              disk > 0.9 * room->disk ? "disk" : "memory", site->slots, db->kind->name);
-    site->slots = 1;
+              disk > 0.9 * room->disk ? "disk" : "memory", fixture->slots, db->kind->name);
+    fixture->slots = 1;
 }
 
 bool db_fit(struct db *db, double data_bytes, size_t copies, struct error *err)
 {
-    const char *text = strmap_get(&db->site->cases[0].params, db->needs.cache_param);
+    const char *text = strmap_get(&db->fixture->cases[0].params, db->needs.cache_param);
     const double disk = more_disk(db, data_bytes, 1, copies);
     struct room room;
 
-    if (!measure_room(db->site, &room, err) || !check_disk(db, disk, &room, err))
+    if (!measure_room(db->fixture, &room, err) || !check_disk(db, disk, &room, err))
         return false;
     struct room left = room;
     if (room.disk_is_memory)
@@ -207,7 +208,7 @@ void db_check_disk_reads(const struct db *db, double misses, double disk_bytes)
 
     if (db_exceeds_cache(db) && misses > too_few_to_tell &&
         disk_bytes < 0.75 * misses * db->kind->page_bytes)
-        notes_add(db->site->notes, "reads-not-from-disk",
+        notes_add(db->fixture->notes, "reads-not-from-disk",
                   "The kernel counted under 75%% of %s's physical reads as reads from storage: a "
                   "cache served the rest, or the file system keeps no such count. Compare "
                   "physical_reads with disk_read.",

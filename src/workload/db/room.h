@@ -8,7 +8,7 @@ bool db_cache_bytes(const char *text, double data_bytes, uint64_t *out, struct e
 uint64_t db_loading_cache_bytes(const struct db *db);
 
 /* Sets db->cache_bytes for data of this size. Refuses what does not fit, for every cache size in
- * the sweep, and lowers site->slots where only one server does. `copies` are there already. */
+ * the sweep, and lowers fixture->slots where only one server does. `copies` are there already. */
 bool db_fit(struct db *db, double data_bytes, size_t copies, struct error *err);
 
 /* Warns unless the kernel read from storage most of what the server took for physical reads. */

@@ -25,7 +25,7 @@ enum {
 
 static struct link *link_of(const struct db_server *server)
 {
-    return server->db->site->link;
+    return server->db->fixture->link;
 }
 
 static bool add_log(const struct db_server *server, struct error *err)
@@ -118,7 +118,7 @@ static bool describe(struct db_server *server, struct job *job, struct error *er
     if (!remove_stale_locks(server, err) || !db_settings_write(server, err) ||
         (db->needs.uses_tcp && !server->is_loading && !choose_port(server, err)))
         return false;
-    db_job(server, server->is_loading ? db->site->spec->cpus : db->placement.server, job);
+    db_job(server, server->is_loading ? db->fixture->spec->cpus : db->placement.server, job);
     job->output = text_format("%s.log", server->dir);
     db->kind->describe_server(server, job);
     return true;
@@ -208,7 +208,7 @@ bool db_server_reach(struct db *db, struct db_server *server, struct error *err)
 
 bool db_server_open(struct workload_visit *visit, struct db_server *server, struct error *err)
 {
-    struct db *db = visit->site->state;
+    struct db *db = visit->fixture->state;
     SCOPED(job_release) struct job job = {0};
     const char *name;
     double actual = 0;
@@ -217,14 +217,14 @@ bool db_server_open(struct workload_visit *visit, struct db_server *server, stru
     if (!db_is_private(db))
         return db_server_reach(db, server, err);
     server->dir = text_format("%s/copy-%zu", db->dir, visit->slot);
-    if (!link_make_dir(link_of(server), db->site->scratch, db->uid ? 0711 : 0700, 0, err) ||
+    if (!link_make_dir(link_of(server), db->fixture->scratch, db->uid ? 0711 : 0700, 0, err) ||
         !describe(server, &job, err) || !workload_start_service(visit, &job, &name, err))
         return false;
     server->service = text_copy(name);
     if (!wait_until_ready(server, &actual, err))
         return false;
     if (fabs(actual / (double)db->cache_bytes - 1) > 0.05)
-        notes_add(db->site->notes, "cache-resized", "%s rounded %s from %.0f MiB to %.0f MiB.",
+        notes_add(db->fixture->notes, "cache-resized", "%s rounded %s from %.0f MiB to %.0f MiB.",
                   db->kind->name, db->needs.cache_param, (double)db->cache_bytes / 0x1p20,
                   actual / 0x1p20);
     return db_evictor_aim(server, err);

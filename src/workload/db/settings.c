@@ -64,7 +64,7 @@ static bool add_users_settings(const struct db *db, struct buf *out, struct erro
     db_settings_filter(db->kind, buf_str(&text), out, &dropped);
     strlist_join(&names, &dropped, ", ");
     if (dropped.count)
-        notes_add(db->site->notes, "server-config-ignored",
+        notes_add(db->fixture->notes, "server-config-ignored",
                   "These settings of %s were left out, since ktoll chooses the server's paths, "
                   "addresses and cache size: %s.",
                   db->needs.config_file, buf_str(&names));
@@ -82,5 +82,5 @@ bool db_settings_write(const struct db_server *server, struct error *err)
         buf_puts(&text, db->needs.settings);
     if (db->needs.config_file && !server->is_loading && !add_users_settings(db, &text, err))
         return false;
-    return link_write(db->site->link, path, buf_str(&text), text.size, 0600, db->uid, err);
+    return link_write(db->fixture->link, path, buf_str(&text), text.size, 0600, db->uid, err);
 }

@@ -1,0 +1,187 @@
+/* Opens each file, finds its format and reads it. */
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/file.h"
+#include "base/text.h"
+#include "import/gather.h"
+#include "reader/bounds.h"
+#include "store/store.h"
+
+#define FORMATS                                                                                \
+    "ktoll reads its own results, sysbench, pgbench, Oracle load profiles, hyperfine and fio " \
+    "JSON, time, perf stat, and tables of numbers"
+
+struct opened {
+    int fd;
+    struct buf piped;
+    struct lines lines;
+};
+
+/* Tables wait until it is known whether their folder holds logs. */
+struct pending {
+    VEC_FIELDS(uint32_t);
+};
+
+static void opened_release(struct opened *opened)
+{
+    fd_close(&opened->fd);
+    buf_release(&opened->piped);
+    lines_release(&opened->lines);
+}
+
+static bool open_lines(const char *path, struct opened *out, struct error *err)
+{
+    struct stat info;
+
+    out->fd = text_equal(path, "-") ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0)
+                                    : open(path, O_RDONLY | O_CLOEXEC | O_NOCTTY);
+    if (out->fd < 0 || fstat(out->fd, &info) < 0)
+        return error_errno(err, ERROR_USAGE, "cannot open it");
+    if (S_ISREG(info.st_mode)) {
+        if ((uint64_t)info.st_size > MOST_FILE_BYTES)
+            return error_set(err, ERROR_USAGE, "it is larger than the limit of %d GiB",
+                             (int)(MOST_FILE_BYTES >> 30));
+        lines_from_file(&out->lines, out->fd, (uint64_t)info.st_size);
+        return true;
+    }
+    if (!fd_read_some(out->fd, (size_t)MOST_HELD_BYTES + 1, &out->piped))
+        return error_errno(err, ERROR_USAGE, "cannot read it");
+    if (out->piped.size > MOST_HELD_BYTES)
+        return error_set(err, ERROR_USAGE, "it gives more than a pipe's limit of %d MiB",
+                         MOST_HELD_BYTES >> 20);
+    lines_from_memory(&out->lines, buf_str(&out->piped), out->piped.size);
+    return true;
+}
+
+static bool is_results_file(const char *path)
+{
+    struct stat info;
+
+    /* A look at a pipe would use up its first bytes. */
+    return stat(path, &info) == 0 && S_ISREG(info.st_mode) && store_is_results_file(path);
+}
+
+static void note_unused(struct gatherer *gatherer, const struct lines *lines,
+                        const struct format *format)
+{
+    SCOPED(mem_free) char *why = NULL;
+
+    if (lines->size == 0)
+        why = text_copy("it is empty");
+    else if (lines->is_binary)
+        why = text_copy("it is not text; unpack an archive, or save a spreadsheet as CSV");
+    else if (format != &format_table)
+        why = text_format("it holds no result of %s", format->name);
+    else
+        why = text_copy("no result was found in it");
+    gatherer->sink.warn(&gatherer->sink, "skipped-file", why);
+}
+
+/* With `pending`, a table is put off, and added to it. */
+static bool read_file(struct collection *collection, uint32_t index, struct pending *pending,
+                      struct error *err)
+{
+    const char *path = collection->files.items[index].path;
+    SCOPED(gatherer_release) struct gatherer gatherer = {0};
+    SCOPED(opened_release) struct opened opened = {.fd = -1};
+    const struct format *format = NULL;
+
+    gatherer_start(&gatherer, collection, index);
+    if (is_results_file(path))
+        return gather_results(&gatherer, path, err);
+    if (collection->options->format && !format_find(collection->options->format, &format, err))
+        return false;
+    if (!open_lines(path, &opened, err))
+        return error_wrap(err, "%s", path);
+    if (!format && !opened.lines.is_binary)
+        format = format_detect(&opened.lines);
+    if (!format && pending) {
+        *VEC_ADD(pending) = index;
+        return true;
+    }
+    format = format ? format : &format_table;
+
+    const bool ok = opened.lines.is_binary || format->read(&opened.lines, &gatherer.sink, err);
+    if (!lines_check(&opened.lines, err) || !ok)
+        return error_wrap(err, "%s", path);
+    if (!collection->files.items[index].has_runs && !gatherer.rejected)
+        note_unused(&gatherer, &opened.lines, format);
+    return true;
+}
+
+/* Beside a benchmark's logs lie settings and the output of vmstat, which look like tables. */
+static bool read_source(struct collection *collection, uint32_t first, uint32_t end,
+                        struct error *err)
+{
+    const bool is_folder =
+        collection->sources.items[collection->files.items[first].source].is_folder;
+    struct pending pending = {0};
+    bool ok = true;
+
+    for (uint32_t i = first; ok && i < end; i++)
+        ok = read_file(collection, i, is_folder ? &pending : NULL, err);
+
+    const bool has_logs = pending.count < end - first;
+    for (size_t i = 0; ok && i < pending.count; i++) {
+        const struct input_file *file = &collection->files.items[pending.items[i]];
+        struct stat info;
+
+        if (has_logs && stat(file->path, &info) == 0 && info.st_size > 0)
+            warnings_add(&collection->warnings, "skipped-file",
+                         "%s: it is not a benchmark's log, as others in its folder are",
+                         file->path);
+        else
+            ok = read_file(collection, pending.items[i], NULL, err);
+    }
+    mem_free(&pending.items);
+    return ok;
+}
+
+static bool refuse_empty(const struct collection *collection, const struct source *source,
+                         struct error *err)
+{
+    const struct notes *notes = &collection->warnings.notes;
+
+    error_record(err, ERROR_USAGE, "'%s' holds no complete result", source->path);
+    for (size_t i = 0; i < notes->count; i++) {
+        if (text_starts(notes->items[i].message, source->path))
+            error_add_line(err, "%s", notes->items[i].message);
+    }
+    return notes_find(notes, "aborted-run") ? false : error_hint(err, "%s.", FORMATS);
+}
+
+/* One file of many under one name may be a failed run; a whole variant may not. */
+static bool check_variants(const struct collection *collection, struct error *err)
+{
+    SCOPED(strlist_release) struct strlist filled = {0};
+    uint32_t last = UINT32_MAX;
+
+    for (size_t i = 0; i < collection->files.count; i++) {
+        const struct input_file *file = &collection->files.items[i];
+
+        if (file->has_runs && file->source != last) {
+            strlist_intern(&filled, collection->sources.items[file->source].name);
+            last = file->source;
+        }
+    }
+    for (size_t i = 0; i < collection->sources.count; i++) {
+        if (!strlist_find(&filled, collection->sources.items[i].name, NULL))
+            return refuse_empty(collection, &collection->sources.items[i], err);
+    }
+    return true;
+}
+
+bool collect_files(struct collection *collection, struct error *err)
+{
+    const struct input_file *files = collection->files.items;
+
+    for (uint32_t first = 0, end = 0; first < collection->files.count; first = end) {
+        while (end < collection->files.count && files[end].source == files[first].source)
+            end++;
+        if (!read_source(collection, first, end, err))
+            return false;
+    }
+    return check_variants(collection, err);
+}

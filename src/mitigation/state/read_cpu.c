@@ -1,0 +1,230 @@
+#include <string.h>
+
+#include "base/text.h"
+#include "mitigation/snapshot/cmdline.h"
+#include "mitigation/state/readers.h"
+#include "mitigation/state/task.h"
+#include "mitigation/state/wording.h"
+
+static bool holds_any(const char *text, const char *const *parts, size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        if (strcasestr(text, parts[i]))
+            return true;
+    }
+    return false;
+}
+
+static enum state state_when_vulnerable(const char *detail)
+{
+    static const char *const still_runs[] = {"attempted", "safe RET, no microcode",
+                                             "untrained return thunk"};
+    static const char *const stopped[] = {"No microcode", "no safe RET", "barriers only",
+                                          "Vulnerable", "None"};
+
+    if (holds_any(detail, still_runs, COUNT_OF(still_runs)))
+        return STATE_ON;
+    return !*detail || holds_any(detail, stopped, COUNT_OF(stopped)) ? STATE_OFF : STATE_UNKNOWN;
+}
+
+static const char *read_file(const struct reading_context *context, struct finding *out)
+{
+    static const char *const immovable[] = {"TSX disabled", "(locked)", "Enhanced IBRS"};
+    const char *raw = finding_open_file(context, out);
+
+    if (!raw)
+        return NULL;
+
+    SCOPED(mem_free) char *detail = wording_detail(raw);
+    if (out->exposure == EXPOSURE_MITIGATED)
+        out->state = STATE_ON;
+    else if (out->exposure == EXPOSURE_VULNERABLE)
+        out->state = state_when_vulnerable(detail);
+    else if (text_equal(detail, "No mitigations"))
+        out->state = STATE_OFF;
+    out->fixed = holds_any(detail, immovable, COUNT_OF(immovable));
+    if (out->state == STATE_ON)
+        text_assign(&out->mode, detail);
+    return raw;
+}
+
+void read_file_state(const struct reading_context *context, struct finding *out)
+{
+    read_file(context, out);
+}
+
+static void read_x86_pti_flag(const struct snapshot *snapshot, struct finding *out)
+{
+    const enum answer flag = evidence_cpu_flag(snapshot, "pti");
+    SCOPED(mem_free) char *file = text_copy(out->evidence);
+
+    if (flag == ANSWER_YES || evidence_cpu_flag(snapshot, "kaiser") == ANSWER_YES)
+        finding_set(out, STATE_ON, "cpuinfo has the flag %s; %s",
+                    flag == ANSWER_YES ? "pti" : "kaiser", file);
+    else if (out->exposure == EXPOSURE_NOT_AFFECTED && flag == ANSWER_NO)
+        finding_set(out, STATE_OFF, "%s; cpuinfo lacks the flag pti", file);
+    else if (out->exposure == EXPOSURE_NOT_AFFECTED)
+        finding_set(out, STATE_UNKNOWN, "%s, but only cpuinfo's flags show whether it is forced",
+                    file);
+}
+
+static void read_arm64_pti_log(const struct snapshot *snapshot, struct finding *out)
+{
+    SCOPED(mem_free) char *forced = evidence_log_line(snapshot, "page table isolation forced ON");
+    SCOPED(mem_free) char *used = evidence_log_line(snapshot, "page table isolation (KPTI)");
+
+    if (forced || used)
+        finding_set(out, STATE_ON, "kernel log: %s", forced ? forced : used);
+    else if (out->exposure == EXPOSURE_NOT_AFFECTED && !evidence_log_is_whole(snapshot))
+        finding_set(out, STATE_UNKNOWN,
+                    "meltdown: Not affected, but only the boot log shows whether KASLR or kpti=1 "
+                    "forces it");
+}
+
+void read_pti(const struct reading_context *context, struct finding *out)
+{
+    read_file(context, out);
+    if (finding_from_knob(context, out) || out->state == STATE_ON ||
+        out->exposure == EXPOSURE_VULNERABLE)
+        return;
+    if (context->arch == ARCH_ARM64)
+        read_arm64_pti_log(context->snapshot, out);
+    else if (context->arch != ARCH_OTHER)
+        read_x86_pti_flag(context->snapshot, out);
+
+    SCOPED(mem_free)
+    char *line = evidence_log_line(context->snapshot, "page tables isolation: enabled");
+    if (line && out->state == STATE_UNKNOWN)
+        finding_set(out, STATE_ON, "kernel log: %s", line);
+    if (out->state == STATE_ON && out->exposure == EXPOSURE_NOT_AFFECTED)
+        text_assign(&out->mode, "forced");
+}
+
+void read_v1(const struct reading_context *context, struct finding *out)
+{
+    const char *raw = read_file(context, out);
+
+    /* Only the swapgs barriers have a switch. */
+    out->fixed = raw && !strstr(raw, "swapgs");
+}
+
+void read_ssbd(const struct reading_context *context, struct finding *out)
+{
+    const char *raw = read_file(context, out);
+    const char *task = evidence_file(context->snapshot, KEY_TASK);
+
+    if (!raw) {
+        finding_from_knob(context, out);
+        return;
+    }
+    text_assign(&out->mode, "");
+    if (out->state != STATE_ON || !strstr(raw, "via prctl"))
+        return;
+    /* arm64 keeps this wording under ssbd=force-on, and then tells a process "not affected". */
+    if (context->arch == ARCH_ARM64 && cmdline_has(context->snapshot, "ssbd=force-on")) {
+        out->inferred = !task || task_position(task, SWITCH_STORE_BYPASS) != TASK_NOT_AFFECTED;
+        finding_set(out, STATE_ON, "spec_store_bypass: %s; ssbd=force-on", raw);
+        return;
+    }
+    out->state = STATE_OPT_IN;
+    text_assign(&out->mode, strstr(raw, "seccomp") ? "prctl and seccomp" : "prctl");
+}
+
+/* PTE inversion is always there and costs nothing; the switch is for the flush on VM entry. */
+void read_l1tf(const struct reading_context *context, struct finding *out)
+{
+    const char *raw = read_file(context, out);
+
+    if (!raw || out->state != STATE_ON)
+        return;
+    if (strstr(raw, "cache flushes")) {
+        text_assign(&out->mode, strstr(raw, "conditional") ? "conditional flush" : "flush");
+    } else if (strstr(raw, "VMX: vulnerable") || strstr(raw, "VMX vulnerable") ||
+               strstr(raw, "L1D vulnerable")) {
+        out->state = STATE_OFF;
+        out->exposure = EXPOSURE_VULNERABLE;
+        text_assign(&out->mode, "");
+    } else {
+        out->fixed = true;
+        if (cmdline_has(context->snapshot, "l1tf=off") ||
+            cmdline_has(context->snapshot, "mitigations=off")) {
+            finding_set(out, STATE_OFF, "l1tf: %s; the command line turns the flush off", raw);
+            out->inferred = true;
+        }
+    }
+}
+
+void read_multihit(const struct reading_context *context, struct finding *out)
+{
+    const char *raw = read_file(context, out);
+
+    if (finding_from_knob(context, out) || !raw)
+        return;
+    if (strstr(raw, "VMX ") || text_starts(raw, "Processor")) {
+        out->state = STATE_OFF;
+        out->fixed = true;
+        text_assign(&out->mode, "");
+    }
+}
+
+void read_srso(const struct reading_context *context, struct finding *out)
+{
+    if (!read_file(context, out))
+        return;
+    /* "Mitigation: microcode" is the older wording of "Vulnerable: Microcode, no safe RET". */
+    if (text_equal(out->mode, "microcode"))
+        out->exposure = EXPOSURE_VULNERABLE;
+    else if (text_equal(out->mode, "SMT disabled"))
+        out->fixed = true;
+    else
+        return;
+    out->state = STATE_OFF;
+    text_assign(&out->mode, "");
+}
+
+void read_tsa(const struct reading_context *context, struct finding *out)
+{
+    const char *raw = read_file(context, out);
+
+    if (raw && strstr(raw, "attempted") &&
+        evidence_cpu_flag(context->snapshot, "hypervisor") == ANSWER_NO) {
+        finding_set(out, STATE_OFF, "tsa: %s; without the microcode only a guest attempts it", raw);
+        out->inferred = true;
+        text_assign(&out->mode, "");
+    }
+}
+
+void read_l1d_flush(const struct reading_context *context, struct finding *out)
+{
+    const struct snapshot *snapshot = context->snapshot;
+    SCOPED(mem_free) char *line = evidence_log_line(snapshot, "Conditional flush on switch_mm");
+
+    if (line)
+        finding_set(out, STATE_OPT_IN, "kernel log: %s", line);
+    else if (evidence_log_is_whole(snapshot))
+        finding_set(out, STATE_OFF, "the boot log does not announce it");
+    else if (evidence_file(snapshot, PATH_CMDLINE) && !cmdline_has(snapshot, "l1d_flush=on"))
+        finding_set(out, STATE_OFF, "the command line lacks l1d_flush=on");
+    else
+        finding_set(out, STATE_UNKNOWN, "no boot log");
+}
+
+void read_nosmt(const struct reading_context *context, struct finding *out)
+{
+    const char *control = evidence_file(context->snapshot, PATH_SMT_CONTROL);
+    const char *active = evidence_file(context->snapshot, PATH_SMT_ACTIVE);
+
+    if (!control) {
+        finding_set(out, STATE_UNKNOWN, "smt/control: %s",
+                    evidence_why_not(context->snapshot, PATH_SMT_CONTROL));
+        return;
+    }
+
+    const bool off = text_equal(control, "off") || text_equal(control, "forceoff");
+    finding_set(out, off ? STATE_ON : STATE_OFF, "smt/control: %s; smt/active: %s", control,
+                active ? active : "missing");
+    if (!off && (text_starts(control, "not") || text_equal(active, "0"))) {
+        out->exposure = EXPOSURE_NOT_AFFECTED;
+        out->fixed = true;
+    }
+}

@@ -1,0 +1,33 @@
+/* The three kinds of switch, as the planner sees them. */
+#pragma once
+
+#include "mitigation/state/state.h"
+#include "mitigation/switch/recipe.h"
+
+struct planning {
+    const struct snapshot *found;
+    struct machine_state state;
+    bool other_kernels; /* some variant names a kernel, so `found` speaks only for the CPU */
+    struct notes *notes;
+};
+
+struct switch_kind {
+    enum via via;
+    const char *name;
+    const char *permission; /* how the user allows it */
+    bool (*exists)(const struct planning *planning, const struct mitigation *row);
+    /* False, with the reason in err, if it cannot bring the finding into that state here. */
+    bool (*reaches)(const struct planning *planning, const struct finding *finding, bool on,
+                    struct error *err);
+    /* Fills in the recipe for `wanted`: id -> "on" or "off", of the ids that take this switch. */
+    bool (*apply)(const struct planning *planning, const struct strmap *wanted,
+                  struct recipe *recipe, struct error *err);
+};
+
+extern const struct switch_kind process_switches, knob_switches, boot_switches;
+
+/* STATE_UNKNOWN if `wanted` does not have the id. */
+enum state wanted_state(const struct strmap *wanted, const char *id);
+/* Refuses an irreversible value, and a second value for one knob. */
+bool recipe_add_knob(const struct snapshot *found, struct recipe *recipe, const char *path,
+                     const char *value, struct error *err);

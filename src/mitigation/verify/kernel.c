@@ -1,0 +1,151 @@
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/file.h"
+#include "base/text.h"
+#include "kernel/unpack.h"
+#include "mitigation/snapshot/kconfig.h"
+#include "mitigation/verify/verify.h"
+
+#define INSTALLED "installed:"
+#define BANNER "Linux version "
+
+enum { HEADER_BYTES = 128 << 10, IMAGE_BYTES = 256 << 20 };
+
+/* The x86 boot protocol's header points at "RELEASE (BUILDER) #BUILD DATE". New, or NULL. */
+static char *bzimage_version(const struct buf *head)
+{
+    enum { SETUP = 0x200, MAGIC = 0x202, POINTER = 0x20e };
+    const unsigned char *bytes = (const unsigned char *)buf_str(head);
+
+    if (head->size < POINTER + 2 || memcmp(bytes + MAGIC, "HdrS", strlen("HdrS")) != 0)
+        return NULL;
+
+    const size_t at = SETUP + (size_t)bytes[POINTER] + ((size_t)bytes[POINTER + 1] << 8);
+    return at > SETUP && at < head->size ? text_copy(buf_str(head) + at) : NULL;
+}
+
+/* /proc/version has the compiler between the builder and the build's number. */
+static bool same_build(const char *image, const char *running)
+{
+    SCOPED(mem_free) char *start = text_format(BANNER "%.*s ", (int)strcspn(image, " "), image);
+    const char *build = strstr(image, " #");
+
+    return text_starts(running, start) && (!build || text_ends(running, build));
+}
+
+/* An ELF or arm64 image holds the very line that /proc/version gives. */
+static enum answer holds_banner(const char *path, const char *running)
+{
+    SCOPED(buf_release) struct buf packed = {0}, image = {0};
+    struct error ignored;
+
+    if (!file_read(path, IMAGE_BYTES, &packed, &ignored) ||
+        !unpack_bytes(&packed, IMAGE_BYTES, &image))
+        return ANSWER_UNKNOWN;
+    if (memmem(buf_str(&image), image.size, running, strlen(running)))
+        return ANSWER_YES;
+    /* Without the start of any banner, the kernel is packed in a way of its own. */
+    for (int major = 1; major <= 9; major++) {
+        SCOPED(mem_free) char *start = text_format(BANNER "%d.", major);
+
+        if (image.size < IMAGE_BYTES && memmem(buf_str(&image), image.size, start, strlen(start)))
+            return ANSWER_NO;
+    }
+    return ANSWER_UNKNOWN;
+}
+
+static enum answer is_running(const struct snapshot *seen, const char *kernel)
+{
+    const char *release = evidence_file(seen, KEY_RELEASE);
+    const char *running = evidence_file(seen, PATH_VERSION);
+    SCOPED(buf_release) struct buf head = {0};
+    struct error ignored;
+
+    if (text_starts(kernel, INSTALLED) && release)
+        return text_equal(kernel + strlen(INSTALLED), release) ? ANSWER_YES : ANSWER_NO;
+    if (!running || !file_read(kernel, HEADER_BYTES, &head, &ignored))
+        return ANSWER_UNKNOWN;
+
+    SCOPED(mem_free) char *version = bzimage_version(&head);
+    if (version)
+        return same_build(text_trim(version), running) ? ANSWER_YES : ANSWER_NO;
+    return holds_banner(kernel, running);
+}
+
+bool verify_kernel(const struct verification *v, struct error *err)
+{
+    const char *kernel = v->recipe->goal->kernel;
+
+    if (!kernel)
+        return true;
+
+    const enum answer answer = is_running(v->seen, kernel);
+    const char *release = evidence_file(v->seen, KEY_RELEASE);
+    const char *version = evidence_file(v->seen, PATH_VERSION);
+    const char *build = version ? strstr(version, " #") : NULL;
+    const char *id = evidence_file(v->seen, KEY_BUILD_ID);
+    SCOPED(mem_free)
+    char *evidence =
+        text_format("%s%s%s%s%s", release ? release : "an unknown release", build ? build : "",
+                    id ? ", build id " : "", id ? id : "",
+                    answer == ANSWER_UNKNOWN ? "; the image shows no version to compare" : "");
+
+    if (answer == ANSWER_NO) {
+        error_record(err, ERROR_STATE, "the machine runs %s, not %s", evidence, kernel);
+        return error_hint(err, "It booted another kernel, or the image was rebuilt meanwhile.");
+    }
+    proofs_add(v->proofs, "kernel", kernel, "boot", "", evidence, answer == ANSWER_YES);
+    return true;
+}
+
+/* Distributions number their releases in their own ways, but keep the first two numbers. */
+bool verify_config(const struct verification *v, struct error *err)
+{
+    const char *version = evidence_file(v->seen, KEY_CONFIG_VERSION);
+    char *rest = NULL;
+    const long major = version ? strtol(version, &rest, 10) : 0;
+
+    if (major <= 0 || *rest != '.')
+        return true;
+
+    const long minor = (uint16_t)strtol(rest + 1, NULL, 10);
+    if (evidence_release_from(v->seen, major, minor) != ANSWER_NO &&
+        evidence_release_from(v->seen, major, minor + 1) != ANSWER_YES)
+        return true;
+    error_record(err, ERROR_STATE, "%s configures Linux %s, but the machine runs %s",
+                 kconfig_source(v->seen), version, evidence_file(v->seen, KEY_RELEASE));
+    return error_hint(err, "Give each variant the --config of its own kernel.");
+}
+
+void verify_boot_files(const struct verification *v)
+{
+    static const char *const extras[] = {EXTRA_INITRD, EXTRA_MODULES};
+    const struct variant_goal *goal = v->recipe->goal, *first = v->recipe->first;
+
+    for (size_t i = 0; i < COUNT_OF(extras) && text_equal(goal->kernel, first->kernel); i++) {
+        const char *path = strmap_get(&goal->extras, extras[i]);
+
+        if (goals_differ_in(goal, first, extras[i]))
+            proofs_add(v->proofs, extras[i], path ? path : "the usual", "boot", "",
+                       "the kernel does not say which it was given", false);
+    }
+}
+
+bool recipe_verify_same_kernel(const struct snapshot *first, const struct snapshot *later,
+                               struct error *err)
+{
+    static const char *const keys[] = {KEY_RELEASE, KEY_BUILD_ID, PATH_VERSION};
+
+    for (size_t i = 0; i < COUNT_OF(keys); i++) {
+        const char *before = evidence_file(first, keys[i]), *now = evidence_file(later, keys[i]);
+
+        if (!before || !now || text_equal(before, now))
+            continue;
+        error_record(err, ERROR_STATE,
+                     "its kernel has changed since its first visit, from %s to %s", before, now);
+        return error_hint(err, "Was the image rebuilt or updated? Put it back and resume, or start "
+                               "a new run.");
+    }
+    return true;
+}

@@ -1,0 +1,102 @@
+#include "report/format/fold.h"
+
+#include <locale.h>
+#include <pthread.h>
+#include <string.h>
+#include <wchar.h>
+
+static locale_t utf8_locale;
+
+static void open_locale(void)
+{
+    utf8_locale = newlocale(LC_CTYPE_MASK, "C.UTF-8", NULL);
+}
+
+/* Steps over one character, and gives its width. */
+static size_t step(const char **at)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    const unsigned char first = (unsigned char)*(*at)++;
+    unsigned code = first & (first >= 0xf0 ? 0x07U : first >= 0xe0 ? 0x0fU : 0x1fU);
+
+    if (first < 0x80)
+        return 1;
+    while ((**at & 0xc0) == 0x80)
+        code = code << 6 | ((unsigned char)*(*at)++ & 0x3fU);
+    pthread_once(&once, open_locale);
+    if (!utf8_locale)
+        return 1;
+    locale_t former = uselocale(utf8_locale);
+    const int width = wcwidth((wchar_t)code);
+    uselocale(former);
+    return width < 0 ? 1 : (size_t)width;
+}
+
+size_t fold_width(const char *text)
+{
+    size_t width = 0;
+
+    while (*text)
+        width += step(&text);
+    return width;
+}
+
+/* The end of as much as fits, which is at least one character. */
+static const char *fitting_end(const char *text, size_t width)
+{
+    const char *end = text;
+
+    for (size_t used = 0; *end;) {
+        const char *next = end;
+
+        used += step(&next);
+        if (used > width && end > text)
+            break;
+        end = next;
+    }
+    return end;
+}
+
+void fold_lines(const char *text, size_t width, struct strlist *lines)
+{
+    do {
+        const char *end = fitting_end(text, width);
+        const char *blank = *end ? memrchr(text, ' ', (size_t)(end - text) + 1) : NULL;
+
+        if (blank && blank > text)
+            end = blank;
+        strlist_addf(lines, "%.*s", (int)(end - text), text);
+        text = end + strspn(end, " ");
+    } while (*text);
+}
+
+void fold_command(const char *shell_line, size_t width, struct strlist *lines)
+{
+    const char *lead = ""; /* indents a line, or opens its quotation again */
+    bool quoted = false;
+
+    while (*fitting_end(shell_line, width - strlen(lead))) {
+        const char *most = fitting_end(shell_line, width - strlen(lead) - 2);
+        const char *blank = NULL, *at = shell_line;
+
+        for (; at < most; at++) {
+            if (*at == '\'')
+                quoted = !quoted;
+            else if (!quoted && *at == '\\' && at + 1 == most)
+                break;
+            else if (!quoted && *at == '\\')
+                at++;
+            else if (!quoted && *at == ' ' && at > shell_line)
+                blank = at;
+        }
+        quoted = quoted && !blank;
+        strlist_addf(lines, "%s%.*s%s\\", lead, (int)((blank ? blank : at) - shell_line),
+                     shell_line,
+                     blank    ? " "
+                     : quoted ? "'"
+                              : "");
+        lead = blank ? "    " : quoted ? "'" : "";
+        shell_line = blank ? blank + 1 : at;
+    }
+    strlist_addf(lines, "%s%s", lead, shell_line);
+}

@@ -1,0 +1,274 @@
+/* The answer in words, and what qualifies it. */
+#include <inttypes.h>
+
+#include "analysis/group.h"
+#include "base/text.h"
+#include "report/names.h"
+#include "report/numbers.h"
+#include "report/sections/sections.h"
+
+static void explain_doubt(struct buf *out, const struct judgement *judgement)
+{
+    if (judgement->doubt == DOUBT_UNSEEN)
+        buf_puts(out, ", because a count cannot see what it costs in the hardware");
+    else if (judgement->doubt == DOUBT_RESOLUTION)
+        buf_puts(out, ", because the source's figures are too coarse");
+    else if (judgement->doubt == DOUBT_ZERO)
+        buf_puts(out, ", because a zero leaves no ratio");
+    else if (judgement->rounds_needed)
+        buf_printf(out, "; a new experiment would need about %" PRIu64 " rounds",
+                   judgement->rounds_needed);
+}
+
+static void explain_verdict(struct buf *out, const struct report *report,
+                            const struct metric *metric, const struct judgement *judgement)
+{
+    const char *baseline = report_variant(report, report->baseline);
+    const char *direction = name_direction(metric, true, judgement->direction);
+
+    switch (judgement->verdict) {
+    case VERDICT_UNREPLICATED:
+        buf_printf(out, " against %s: unreplicated, so it may be noise", baseline);
+        break;
+    case VERDICT_NEGLIGIBLE:
+        buf_printf(out, ": negligible, within %g%% of %s", report->options.threshold_pct, baseline);
+        if (judgement->direction)
+            buf_printf(out, ", though slightly %s", direction);
+        break;
+    case VERDICT_INCONCLUSIVE:
+        buf_printf(out, " against %s: inconclusive", baseline);
+        explain_doubt(out, judgement);
+        break;
+    default:
+        buf_printf(out, ": %s than %s", direction, baseline);
+    }
+    buf_putc(out, '.');
+}
+
+/* The cost, or where there is none the difference. */
+static struct snippet say_result(const struct metric *metric, const struct comparison *comparison)
+{
+    const struct estimate *change = &comparison->difference;
+    const struct scale scale = scale_for_changes(metric->unit, &change, 1);
+
+    if (comparison->judgement.cost.defined)
+        return say_cost_and_interval(&comparison->judgement);
+    if (!change->has_interval)
+        return say_change(change, scale);
+    return say("%s (%s)", say_change(change, scale).text, say_change_interval(change, scale).text);
+}
+
+static const char *in_what(const struct report *report, const struct group *group)
+{
+    const enum basis basis = report_host_basis(report, group->host);
+
+    return basis == BASIS_EMULATED       ? " under emulation"
+           : basis == BASIS_INSTRUCTIONS ? " in instructions"
+                                         : "";
+}
+
+static void answer_one_case(struct buf *out, const struct report *report, const struct group *group,
+                            const struct comparison *comparison)
+{
+    if (comparison->judgement.cost.defined)
+        buf_puts(out, " costs ");
+    else
+        buf_printf(out, " changes %s by ", name_metric(group->metric->name));
+    buf_printf(out, "%s%s", say_result(group->metric, comparison).text, in_what(report, group));
+    if (group->cases.count > 1) {
+        buf_puts(out, " with ");
+        name_case(out, report, group, report_series(report, comparison->variant)->case_index);
+    }
+    explain_verdict(out, report, group->metric, &comparison->judgement);
+}
+
+static void cite_case(struct buf *out, const struct report *report, const struct group *group,
+                      const struct comparison *comparison)
+{
+    name_case(out, report, group, report_series(report, comparison->variant)->case_index);
+    buf_printf(out, ": %s", say_result(group->metric, comparison).text);
+}
+
+/* "4 slower, 2 negligible", without the verdict `except`. */
+static void count_verdicts(struct buf *out, const struct group *group,
+                           const struct outcome *outcome, enum verdict except)
+{
+    static const enum verdict order[] = {VERDICT_SLOWER, VERDICT_FASTER, VERDICT_NEGLIGIBLE,
+                                         VERDICT_INCONCLUSIVE, VERDICT_UNREPLICATED};
+    const size_t start = out->size;
+
+    for (size_t i = 0; i < COUNT_OF(order); i++) {
+        const struct judgement kind = {.verdict = order[i], .direction = (i == 0) - (i == 1)};
+
+        if (outcome->verdicts[order[i]] && order[i] != except)
+            buf_printf(out, "%s%zu %s", out->size > start ? ", " : "", outcome->verdicts[order[i]],
+                       name_verdict(group->metric, true, &kind));
+    }
+}
+
+static void answer_sweep(struct buf *out, const struct report *report, const struct group *group,
+                         const struct outcome *outcome)
+{
+    buf_printf(out, " costs %s%s over %zu cases", say_cost_and_interval(&outcome->overall).text,
+               in_what(report, group), outcome->overall_cases);
+    explain_verdict(out, report, group->metric, &outcome->overall);
+}
+
+static void detail_sweep(struct buf *out, const struct report *report, const struct group *group,
+                         const struct outcome *outcome)
+{
+    if (outcome->verdicts[outcome->overall.verdict] < outcome->compared) {
+        buf_puts(out, "Case by case: ");
+        count_verdicts(out, group, outcome, VERDICT_COUNT);
+        buf_putc(out, '.');
+    }
+    /* The highest of costs that intervals show to be noise is not worth naming. */
+    if (outcome->worst->judgement.verdict != VERDICT_SLOWER &&
+        outcome->worst->judgement.verdict != VERDICT_UNREPLICATED)
+        return;
+    buf_puts(out, out->size ? " " : "");
+    buf_printf(out, "The highest %scost is with ",
+               outcome->verdicts[VERDICT_SLOWER] ? "clear " : "");
+    cite_case(out, report, group, outcome->worst);
+    buf_putc(out, '.');
+}
+
+/* For cases whose mean would stand for nothing. */
+static void answer_by_count(struct buf *out, const struct report *report, const struct group *group,
+                            const struct outcome *outcome)
+{
+    const char *cases = group_is_probes(&report->analysis, group) ? "probes" : "cases";
+    const size_t slower = outcome->verdicts[VERDICT_SLOWER];
+
+    if (slower) {
+        buf_printf(out, " costs%s on %zu of %zu %s, most on ", in_what(report, group), slower,
+                   outcome->compared, cases);
+        cite_case(out, report, group, outcome->worst);
+    } else {
+        const bool judged =
+            outcome->verdicts[VERDICT_NEGLIGIBLE] || outcome->verdicts[VERDICT_FASTER];
+
+        buf_printf(out, " %s%s on %zu %s: ", judged ? "shows no clear cost" : "gets no verdict",
+                   in_what(report, group), outcome->compared, cases);
+        count_verdicts(out, group, outcome, VERDICT_SLOWER);
+    }
+    buf_putc(out, '.');
+}
+
+static void lead_with_group(struct buf *out, const struct report *report, const struct group *group)
+{
+    const struct dataset *data = report->data;
+
+    if (report->analysis.groups.count > data->hosts.count) {
+        name_group(out, report, group);
+        /* A table's rows may be rates and times, and have no other name to tell them apart. */
+        if (text_equal(group->metric->name, "value"))
+            buf_printf(out, " (%s is better)",
+                       group->metric->better == BETTER_HIGHER ? "higher" : "lower");
+        buf_puts(out, ": ");
+    } else if (data->hosts.count > 1) {
+        buf_printf(out, "%s: ", data->hosts.items[group->host].name);
+    }
+}
+
+static void answer_group(struct page *page, const struct group *group)
+{
+    const struct report *report = page->report;
+
+    for (size_t i = 0; i < group->outcomes.count; i++) {
+        const struct outcome *outcome = &group->outcomes.items[i];
+        SCOPED(buf_release) struct buf text = {0};
+
+        if (shares_speak_for(report, outcome->variant))
+            continue;
+        lead_with_group(&text, report, group);
+        buf_puts(&text, report_variant(report, outcome->variant));
+        if (outcome->compared == 1)
+            answer_one_case(&text, report, group, outcome->worst);
+        else if (outcome->overall_cases)
+            answer_sweep(&text, report, group, outcome);
+        else
+            answer_by_count(&text, report, group, outcome);
+        page_prose(page, PROSE_ANSWER, "%s", buf_str(&text));
+        buf_truncate(&text, 0);
+        if (outcome->overall_cases)
+            detail_sweep(&text, report, group, outcome);
+        page_prose(page, PROSE_DETAIL, "%s", buf_str(&text));
+    }
+}
+
+static bool is_alert(const struct note *note)
+{
+    static const char *const codes[] = {
+        NOTE_EMULATED,   NOTE_INSTRUCTIONS,  NOTE_UNSEEN,           NOTE_UNFINISHED,
+        NOTE_UNVERIFIED, NOTE_ORDER_UNKNOWN, NOTE_DIRECTION_ASSUMED};
+
+    for (size_t i = 0; i < COUNT_OF(codes); i++) {
+        if (text_equal(note->code, codes[i]))
+            return true;
+    }
+    return false;
+}
+
+static void add_alerts(struct page *page)
+{
+    const struct notes *notes = &page->report->notes;
+
+    for (size_t i = 0; i < notes->count; i++) {
+        if (is_alert(&notes->items[i]))
+            page_prose(page, PROSE_ALERT, "%s", notes->items[i].message);
+    }
+}
+
+void section_answer(struct page *page)
+{
+    const struct report *report = page->report;
+    const struct analysis *analysis = &report->analysis;
+
+    for (size_t i = 0; i < analysis->groups.count; i++)
+        answer_group(page, &analysis->groups.items[i]);
+    if (analysis->trial_sets.count == 0)
+        page_prose(page, PROSE_ANSWER, "There is no result yet: no round is complete.");
+    else if (report->data->variants.count == 1)
+        page_prose(page, PROSE_ANSWER,
+                   "Only %s was measured, so there is no cost. To set it against another result, "
+                   "use `ktoll compare`.",
+                   report_variant(report, 0));
+    else if (analysis->options.criteria.family == 0)
+        page_prose(page, PROSE_ANSWER, "No primary metric is there on both sides.");
+    if (report->gate_reason)
+        page_prose(page, PROSE_ANSWER, "%s", report->gate_reason);
+    add_alerts(page);
+}
+
+bool note_is_listed(const struct note *note)
+{
+    return !is_alert(note) && !text_equal(note->code, NOTE_NO_COUNTERS) &&
+           !text_equal(note->code, NOTE_ARRANGEMENT);
+}
+
+void section_warnings(struct page *page)
+{
+    const struct notes *notes = &page->report->notes;
+
+    page_heading(page, HEADING_SECTION, "Warnings and notes");
+    for (size_t i = 0; i < notes->count; i++) {
+        if (note_is_listed(&notes->items[i]))
+            page_prose(page, PROSE_ITEM, "%s", notes->items[i].message);
+    }
+}
+
+void section_repeat(struct page *page)
+{
+    const struct strmap *facts = &page->report->data->facts;
+    const char *command = strmap_get(facts, FACT_COMMAND);
+    const char *version = strmap_get(facts, FACT_VERSION);
+    const char *started = strmap_get(facts, FACT_STARTED), *seed = strmap_get(facts, FACT_SEED);
+
+    page_heading(page, HEADING_SECTION, "To repeat it");
+    if (command)
+        page_command(page, command);
+    if (command && version && started && seed && !page->ops->brief)
+        page_prose(page, PROSE_SMALL, "Run by ktoll %s at %s, with seed %s.", version, started,
+                   seed);
+}

@@ -1,0 +1,213 @@
+#include "rounds/host.h"
+
+#include <stdlib.h>
+
+#include "base/text.h"
+#include "mitigation/snapshot/description.h"
+#include "mitigation/state/diff.h"
+#include "rounds/batch.h"
+
+#define KEY_FOUND "found"
+/* "yes" from the survey until the target has been put back. */
+#define KEY_IN_USE "in-use"
+
+static bool is_finished(struct host *host)
+{
+    return stopping_decide(&host->stopping, &host->means) != STOP_NOT_YET;
+}
+
+bool host_is_in_use(const struct host_record *record)
+{
+    return text_equal(checkpoint_text(&record->checkpoint, KEY_IN_USE), "yes");
+}
+
+bool host_open(struct host *host, struct error *err)
+{
+    const struct spec *spec = host->spec;
+    const size_t variants = spec->variants.count, cases = host->plan->cases.count;
+    struct host_history history = {0};
+    bool ok = store_recall(host->store, host->index, &host->record, &history, err);
+
+    host->means = (struct round_means){cases, variants, history.visits, history.seconds};
+    for (size_t i = 0; ok && i < history.burdens.count; i++) {
+        const struct stored_burden *stored = &history.burdens.items[i];
+
+        if (stored->case_index >= cases || stored->variant >= variants || stored->round == 0 ||
+            stored->round > round_means_rounds(&host->means) + 1)
+            ok = error_set(err, ERROR_USAGE, "the results file is damaged: a sample fits no visit");
+        else
+            round_means_add(&host->means, stored->round, stored->case_index, stored->variant,
+                            stored->burden);
+    }
+    if (ok && history.burdens.count < history.visits * cases)
+        ok = error_set(err, ERROR_USAGE, "the results file is damaged: a visit lacks its samples");
+    free(history.burdens.items);
+    host->stopping = (struct stopping){
+        .rounds = spec->rounds,
+        .precision_pct = spec->precision_pct,
+        .budget_s = spec->budget_s,
+        .most_rounds = spec->most_rounds,
+        .family = spec->targets.count * cases * (variants > 1 ? variants - 1 : 1),
+    };
+    if (!ok || (is_finished(host) && !host_is_in_use(&host->record)))
+        return ok;
+    if (!connection_open(&host->connection, spec, host->index, store_header(host->store)->run_id,
+                         &host->record.checkpoint, host->observer, err))
+        return false;
+    if (!host->record.name) {
+        host->record.name = text_copy(host->connection.target.host);
+        host->record.basis = host->connection.target.basis;
+    }
+    strmap_set(&host->record.facts, HOST_FACT_TARGET, host->connection.target.ops->scheme);
+    return true;
+}
+
+static bool resolve_recipes(struct host *host, const struct snapshot *found, struct error *err)
+{
+    const struct spec *spec = host->spec;
+    SCOPED(mem_free)
+    const struct variant_goal **goals = mem_new(spec->variants.count, sizeof *goals);
+
+    for (size_t i = 0; i < spec->variants.count; i++)
+        goals[i] = &spec->variants.items[i].goal;
+    host->recipes = mem_new(spec->variants.count, sizeof *host->recipes);
+    if (!recipes_resolve(found, goals, spec->variants.count, spec->via,
+                         connection_offers(&host->connection), host->recipes, &host->record.notes,
+                         err))
+        return false;
+    host->boots = host->connection.target.always_boots || spec_needs_boots(spec, host->recipes);
+    for (size_t i = 0; i < spec->variants.count; i++) {
+        const struct recipe *recipe = &host->recipes[i];
+
+        for (size_t j = 0; j < recipe->knob_paths.count; j++)
+            strlist_intern(&host->knob_paths, recipe->knob_paths.items[j]);
+    }
+    host->can_coexist = !host->boots && host->knob_paths.count == 0 && spec->variants.count > 1;
+    return !host->boots || host->connection.target.can_boot || spec_refuse_boots(err);
+}
+
+static bool bears_on_results(const struct difference *changed)
+{
+    const char *label = changed->subject;
+
+    if (changed->kind == DIFFERENCE_MACHINE)
+        return !changed->uncertain &&
+               (text_equal(label, MACHINE_CPU) || text_equal(label, MACHINE_MICROCODE) ||
+                text_equal(label, MACHINE_KERNEL) || text_equal(label, MACHINE_BUILD_ID));
+    /* A mitigation's state follows from the rest, and its detail from who may read the log. */
+    return !changed->uncertain && changed->kind != DIFFERENCE_MITIGATION;
+}
+
+/* Rounds from before and after an update, or from two machines, must not be pooled. */
+static bool check_same_machine(const struct snapshot *before, const struct snapshot *now,
+                               struct error *err)
+{
+    SCOPED(differences_release) struct differences differences = {0};
+
+    snapshot_diff(before, now, &differences);
+    for (size_t i = 0; i < differences.count; i++) {
+        const struct difference *changed = &differences.items[i];
+
+        if (!bears_on_results(changed))
+            continue;
+        error_record(err, ERROR_STATE,
+                     "the machine has changed since the run began: %s was '%s', and is '%s'",
+                     changed->subject, changed->before, changed->after);
+        return error_hint(err, "Put it back and resume, or start a new run.");
+    }
+    return true;
+}
+
+/* The switches are chosen on the machine as it was first found: between boots it may be any
+ * variant. */
+static bool choose_switches(struct host *host, struct error *err)
+{
+    const char *kept = checkpoint_text(&host->record.checkpoint, KEY_FOUND);
+    const struct connection *connection = &host->connection;
+    SCOPED(snapshot_release) struct snapshot found = {0};
+    SCOPED(buf_release) struct buf encoded = {0};
+
+    host->record.basis = connection->target.basis;
+    if (!connection_capture(connection, &connection->boots[0], NULL, &host->seen, err))
+        return false;
+    if (kept)
+        return snapshot_decode(kept, &found, err) && resolve_recipes(host, &found, err) &&
+               (host->boots || check_same_machine(&found, &host->seen, err));
+    snapshot_encode(&host->seen, &encoded);
+    checkpoint_save_text(&host->record.checkpoint, buf_str(&encoded), KEY_FOUND);
+    return resolve_recipes(host, &host->seen, err);
+}
+
+static bool measure(struct host *host, struct error *err)
+{
+    enum stop stopped;
+
+    host->first_seen = mem_new(host->spec->variants.count, sizeof *host->first_seen);
+    if (host->spec->budget_s > 0)
+        strmap_setf(&host->record.facts, HOST_FACT_BUDGET, "%g", host->spec->budget_s);
+    checkpoint_save_text(&host->record.checkpoint, "yes", KEY_IN_USE);
+    if (!connection_enter(&host->connection, NULL, err) || !choose_switches(host, err) ||
+        !store_commit(host->store, host->index, &host->record, NULL, 0, err) ||
+        !fixtures_set_up(host, err))
+        return false;
+    return rounds_run(host->spec->seed, &host->stopping, &host->means, batch_visit, host, &stopped,
+                      err);
+}
+
+/* The first failure is the one to tell; a later one is added to it. */
+static bool add_failure(bool ok, const struct error *later, struct error *err)
+{
+    if (ok)
+        *err = *later;
+    else if (!text_equal(err->message, later->message))
+        error_add_line(err, "Then: %s", later->message);
+    return false;
+}
+
+bool host_run(struct host *host, struct error *err)
+{
+    /* A host that had finished before a resume may still have to be put back. */
+    const bool only_puts_back = is_finished(host) && host_is_in_use(&host->record);
+    bool ok = is_finished(host) || measure(host, err);
+    const bool paused = !ok && err->kind == ERROR_PAUSED;
+    const enum stop stop = stopping_decide(&host->stopping, &host->means);
+    struct error later;
+
+    fixtures_add_notes(host);
+    fixtures_release(host);
+    if (!ok && host->connection.link && link_is_broken(host->connection.link))
+        connection_leave(&host->connection, err);
+    if (only_puts_back || (!paused && host->boots && host->scratch))
+        fixtures_remove_scratch(host);
+    connection_leave(&host->connection, ok ? NULL : err);
+    if (connection_close(&host->connection, paused, &later))
+        checkpoint_save_text(&host->record.checkpoint, "no", KEY_IN_USE);
+    else
+        ok = add_failure(ok, &later, err);
+    if (stop != STOP_NOT_YET)
+        strmap_set(&host->record.facts, HOST_FACT_STOP, stop_name(stop));
+    strmap_setf(&host->record.facts, HOST_FACT_SECONDS, "%.3f", host->means.seconds);
+    if (!store_commit(host->store, host->index, &host->record, NULL, 0, &later))
+        ok = add_failure(ok, &later, err);
+    return ok;
+}
+
+void host_release(struct host *host)
+{
+    struct error ignored;
+
+    connection_close(&host->connection, true, &ignored);
+    for (size_t i = 0; i < host->spec->variants.count; i++) {
+        if (host->recipes)
+            recipe_release(&host->recipes[i]);
+        if (host->first_seen)
+            snapshot_release(&host->first_seen[i]);
+    }
+    free(host->recipes);
+    free(host->first_seen);
+    free(host->scratch);
+    strlist_release(&host->knob_paths);
+    snapshot_release(&host->seen);
+    round_means_release(&host->means);
+    host_record_release(&host->record);
+}

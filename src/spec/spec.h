@@ -1,0 +1,45 @@
+/* An experiment as the user asked for it. Owns all that it holds. */
+#pragma once
+
+#include "mitigation/switch/recipe.h"
+#include "spec/request.h"
+#include "target/target.h"
+#include "workload/workload.h"
+
+struct variant_spec {
+    struct variant_goal goal; /* has its name, kernel and appended text */
+    char *initrd, *modules, *config;
+    struct strlist env;    /* NAME=VALUE */
+    struct strlist checks; /* shell lines */
+};
+
+enum count_mode { COUNT_AUTO, COUNT_ALWAYS, COUNT_OFF };
+
+struct spec {
+    struct strlist targets; /* at least one */
+    struct target_options target;
+    VEC(struct variant_spec) variants; /* at least one; the first is the baseline */
+    VEC(struct workload_spec) workloads;
+    enum via via;
+
+    uint32_t rounds;      /* 0: stop on precision or budget */
+    uint32_t most_rounds; /* while going by precision; 0 for no limit */
+    double precision_pct; /* the default filled in */
+    double budget_s;      /* the default filled in; 0 with `rounds` alone */
+    uint32_t trials;      /* 0 for the workload's default */
+    double slice_s;       /* 0 if not given, negative for off */
+    enum freezer freezer;
+    enum count_mode count;
+    uint64_t seed; /* drawn if not given */
+};
+
+enum { SPEC_MOST_VARIANTS = 100, SPEC_MOST_TARGETS = 100 };
+
+/* Fills in the defaults; ERROR_USAGE. The caller releases `out` even after a failure. */
+bool spec_build(const struct request *request, struct spec *out, struct error *err);
+void spec_variant_names(const struct spec *spec, struct strlist *out);
+/* Whether its variants, with one recipe each, can be entered only by booting. */
+bool spec_needs_boots(const struct spec *spec, const struct recipe *recipes);
+/* ERROR_STATE, for a target that may not boot. Always false. */
+bool spec_refuse_boots(struct error *err);
+void spec_release(struct spec *spec);

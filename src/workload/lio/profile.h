@@ -1,0 +1,33 @@
+/* The load profile of one trial of workload `lio`, from what its sessions said of themselves.
+ *
+ * Each gives "lio-session STARTED ENDED READS UPDATES TABLE_BLOCKS INDEX_BLOCKS HITS", and then the
+ * report of PostgreSQL's log_statement_stats. */
+#pragma once
+
+#include "workload/db/metrics.h"
+#include "workload/lio/case.h"
+
+/* Sums over the sessions. */
+struct lio_profile {
+    double elapsed_s; /* from the first start to the last end */
+    double db_time_s;
+    struct db_cpu cpu;
+    double reads, updates; /* work units */
+    double table_blocks, index_blocks, hits;
+    double disk_bytes, page_faults, context_switches;
+};
+
+/* Fails unless every session reported, and the counted blocks fit the work that was asked for. */
+bool lio_profile_parse(const char *output, const struct lio_case *shape, struct lio_profile *out,
+                       struct error *err);
+void lio_profile_add_readings(const struct lio_profile *profile, struct readings *out);
+
+static inline double lio_logical_reads(const struct lio_profile *profile)
+{
+    return profile->table_blocks + profile->index_blocks;
+}
+
+static inline double lio_physical_reads(const struct lio_profile *profile)
+{
+    return lio_logical_reads(profile) - profile->hits;
+}
