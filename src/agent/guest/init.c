@@ -40,12 +40,8 @@ static bool adopt_environment(struct error *err)
         return false;
     clearenv();
     for (size_t at = 0; at < all.size; at += strlen(all.data + at) + 1) {
-        const char *entry = all.data + at;
-        const char *equals = strchr(entry, '=');
-        SCOPED(mem_free) char *name = equals ? text_copy_n(entry, (size_t)(equals - entry)) : NULL;
-
-        if (name)
-            setenv(name, equals + 1, 1);
+        if (strchr(all.data + at, '='))
+            putenv(text_copy(all.data + at));
     }
     unlink(GUEST_ENVIRONMENT);
     return true;

@@ -19,9 +19,8 @@ static bool run(struct link *link, const struct job *job, char **out, struct err
     SCOPED(job_result_release) struct job_result result = {0};
     SCOPED(buf_release) struct buf output = {0};
     SCOPED(buf_release) struct buf printable = {0};
-    struct turns_result overall = {0};
 
-    if (!link_run(link, job, 1, &(struct turns){0}, &result, &overall, err) ||
+    if (!link_run(link, job, 1, NULL, &result, NULL, err) ||
         !link_read_tail(link, job->output, OUTPUT_LIMIT, &output, err))
         return false;
     SCOPED(mem_free) char *text = buf_take(&output);

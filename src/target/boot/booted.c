@@ -95,7 +95,6 @@ static bool await_start_up(struct link *link, struct error *err)
 {
     SCOPED(job_release) struct job job = {.timeout_s = START_UP_S};
     SCOPED(job_result_release) struct job_result result = {0};
-    struct turns_result overall = {0};
     struct remote_info systemd;
 
     if (!link_stat(link, "/run/systemd/system", &systemd, err))
@@ -103,7 +102,7 @@ static bool await_start_up(struct link *link, struct error *err)
     if (systemd.kind != REMOTE_FOLDER)
         return true;
     strlist_add_all(&job.argv, "systemctl", "is-system-running", "--wait", NULL);
-    return link_run(link, &job, 1, &(struct turns){0}, &result, &overall, err);
+    return link_run(link, &job, 1, NULL, &result, NULL, err);
 }
 
 bool booted_settle(const struct target *target, struct link *link, struct error *err)

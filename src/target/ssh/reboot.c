@@ -50,7 +50,7 @@ static bool reach(struct reboot *reboot, struct error *err)
     if (!reboot->restart.left_boot) {
         if (session_connect(session, err))
             return true;
-        if (err->kind == ERROR_INTERRUPTED || !session_has_folder(session))
+        if (err->kind == ERROR_INTERRUPTED || !session->folder)
             return false;
     }
     observer_say(session->target->observer, "waiting for %s to answer", session->target->host);
@@ -80,6 +80,7 @@ static bool find_home(struct reboot *reboot, struct booted *now, struct error *e
         booted_usual(session->target, now, &reboot->home);
         reboot->may_be_changed = true;
     }
+    booted_usual(session->target, &reboot->home, &reboot->usual);
     return true;
 }
 
@@ -152,14 +153,11 @@ static bool is_boot_foreseen(const struct reboot *reboot)
 
 bool reboot_survey(struct reboot *reboot, struct error *err)
 {
-    struct target *target = reboot->session->target;
+    const bool is_first = !booted_usual_is_known(reboot->session->target);
     SCOPED(booted_release) struct booted now = {0};
 
-    if (!find_home(reboot, &now, err))
-        return false;
-    const bool is_first = !booted_usual_is_known(target);
-    booted_usual(target, &reboot->home, &reboot->usual);
-    return !is_first || !is_boot_foreseen(reboot) || check_host(reboot, err);
+    return find_home(reboot, &now, err) &&
+           (!is_first || !is_boot_foreseen(reboot) || check_host(reboot, err));
 }
 
 static bool write_file(const struct reboot *reboot, const char *name, const char *text,
@@ -257,7 +255,6 @@ bool reboot_into(struct reboot *reboot, const struct boot_request *boot, struct 
         index++;
     if (!find_home(reboot, &now, err))
         return false;
-    booted_usual(target, &reboot->home, &reboot->usual);
     if (getrandom(&nonce, sizeof nonce, 0) < 0)
         return error_errno(err, ERROR_FAILED, "cannot draw a token for the boot");
     SCOPED(mem_free) char *token = text_format("%s.%08" PRIx32, run_tag(reboot), nonce);
@@ -281,7 +278,6 @@ static bool boot_home_once(struct reboot *reboot, struct booted *now, struct err
     SCOPED(mem_free) char *line = boot_line_extend(reboot->home.line, NULL);
     SCOPED(staged_release) struct staged files = {0};
 
-    booted_usual(reboot->session->target, &reboot->home, &reboot->usual);
     if (!check_host(reboot, err) ||
         !stage_installed(&machine, reboot->usual.release, &reboot->usual_files, err) ||
         !stage_installed(&machine, reboot->home.release, &files, err))
@@ -321,7 +317,7 @@ bool reboot_restore(struct reboot *reboot, struct error *err)
     if (!stage_remove_modules(&machine, err) ||
         (!booted_same(&reboot->home, &now) && !boot_home_once(reboot, &now, err)))
         return false;
-    restart_forget(reboot->session);
+    restart_forget(&reboot->restart, reboot->session);
     return true;
 }
 

@@ -7,10 +7,14 @@
 #include "base/text.h"
 #include "base/units.h"
 
-/* In the checkpoint: "yes" from the first shutdown until the host has been put back. */
 #define REBOOTED_KEY "ssh.rebooted"
 
 enum { DEFAULT_DEADLINE_S = 600, RETRY_S = 1, RESET_COMMAND_S = 300 };
+
+struct restart restart_recall(const struct checkpoint *checkpoint)
+{
+    return (struct restart){.has_rebooted = checkpoint_flag(checkpoint, REBOOTED_KEY)};
+}
 
 bool restart_begin(struct restart *restart, struct session *session, const char *verb,
                    struct error *err)
@@ -24,7 +28,8 @@ bool restart_begin(struct restart *restart, struct session *session, const char 
     if (session->target->is_this_machine)
         return error_set(err, ERROR_STATE, "ktoll does not reboot the machine that it runs on");
     text_assign(&restart->left_boot, session->boot_id);
-    checkpoint_save_text(session->target->checkpoint, "yes", REBOOTED_KEY);
+    restart->has_rebooted = true;
+    checkpoint_save_flag(session->target->checkpoint, true, REBOOTED_KEY);
     /* The shutdown may end the connection, or the script, before either has answered. */
     const bool was_shielded = interrupt_shield(true);
     const bool begun =
@@ -42,7 +47,7 @@ static bool try_once(struct restart *restart, struct session *session, struct er
     SCOPED(mem_free) char *arch = NULL;
 
     const bool logged_in = session_log_in(session, &arch, err);
-    restart->answers = logged_in || ssh_error_is_denial(err);
+    restart->answers = logged_in || session->refusal == SSH_DENIED;
     if (!logged_in)
         return false;
     if (text_equal(session->boot_id, restart->left_boot)) {
@@ -52,9 +57,9 @@ static bool try_once(struct restart *restart, struct session *session, struct er
     return session_start_agent(session, arch, err);
 }
 
-static bool is_final(const struct error *err)
+static bool is_final(const struct session *session, const struct error *err)
 {
-    return err->kind == ERROR_INTERRUPTED || ssh_error_is_host_key(err);
+    return err->kind == ERROR_INTERRUPTED || session->refusal == SSH_BAD_HOST_KEY;
 }
 
 static bool keep_trying(struct restart *restart, struct session *session, double seconds,
@@ -63,7 +68,7 @@ static bool keep_trying(struct restart *restart, struct session *session, double
     const double deadline = clock_now() + seconds;
 
     while (!try_once(restart, session, err)) {
-        if (is_final(err) || clock_now() >= deadline || !clock_sleep(RETRY_S, err))
+        if (is_final(session, err) || clock_now() >= deadline || !clock_sleep(RETRY_S, err))
             return false;
     }
     text_assign(&restart->left_boot, NULL);
@@ -87,17 +92,10 @@ static bool run_reset_command(const struct session *session, struct error *err)
                                     status, buf_str(&printable));
 }
 
-/* A host that still answers is not hung, nor is one that we never rebooted hung by our doing; a
- * reset would cost either its unwritten data. */
-static bool may_reset(const struct restart *restart, const struct target *target)
+void restart_forget(struct restart *restart, struct session *session)
 {
-    return target->options->reset_command && !restart->answers &&
-           text_equal(checkpoint_text(target->checkpoint, REBOOTED_KEY), "yes");
-}
-
-void restart_forget(struct session *session)
-{
-    checkpoint_save_text(session->target->checkpoint, "no", REBOOTED_KEY);
+    restart->has_rebooted = false;
+    checkpoint_save_flag(session->target->checkpoint, false, REBOOTED_KEY);
 }
 
 bool restart_await(struct restart *restart, struct session *session, struct error *err)
@@ -111,7 +109,10 @@ bool restart_await(struct restart *restart, struct session *session, struct erro
     if (keep_trying(restart, session, seconds, err))
         return true;
     format_duration(&duration, seconds);
-    if (!is_final(err) && may_reset(restart, target)) {
+    /* A host that still answers is not hung, nor is one that we never rebooted hung by our doing; a
+     * reset would cost either its unwritten data. */
+    if (!is_final(session, err) && target->options->reset_command && !restart->answers &&
+        restart->has_rebooted) {
         observer_say(target->observer, "%s is not back after %s: running the reset command",
                      target->host, buf_str(&duration));
         restart->was_reset = true;
@@ -119,7 +120,7 @@ bool restart_await(struct restart *restart, struct session *session, struct erro
             return true;
     }
     restart->given_up = err->kind != ERROR_INTERRUPTED;
-    if (is_final(err))
+    if (is_final(session, err))
         return false;
     error_prefix(err, "%s did not come back within %s", target->host, buf_str(&duration));
     if (restart->answers)

@@ -9,8 +9,10 @@ struct restart {
     bool answers;    /* the last attempt got as far as a login, granted or denied */
     bool was_reset;  /* the last wait ended only after the reset command */
     bool given_up;
+    bool has_rebooted; /* from the first shutdown until the host has been put back */
 };
 
+struct restart restart_recall(const struct checkpoint *checkpoint);
 /* Starts the shutdown that systemd calls `verb`, and disconnects. */
 bool restart_begin(struct restart *restart, struct session *session, const char *verb,
                    struct error *err);
@@ -18,4 +20,4 @@ bool restart_begin(struct restart *restart, struct session *session, const char 
  * command, if the host is silent and this run has rebooted it, and waits once more. */
 bool restart_await(struct restart *restart, struct session *session, struct error *err);
 /* The host has been put back: a resume starts as if it had never been rebooted. */
-void restart_forget(struct session *session);
+void restart_forget(struct restart *restart, struct session *session);

@@ -10,6 +10,7 @@
 #include "link/files.h"
 
 #define BOOT_ID_FILE "/proc/sys/kernel/random/boot_id"
+#define FOLDER_KEY "ssh.folder" /* empty once it is removed */
 
 /* The lease must outlast the longest pause between two requests, and a cut link's keep-alives. */
 enum { LOG_IN_S = 60, STEP_S = 180, LEASE_S = 180 };
@@ -59,7 +60,9 @@ static const char start_script[] =
 bool session_init(struct session *session, struct target *target, struct error *err)
 {
     const uint64_t tag = hash_bytes(target->address, strlen(target->address));
+    const char *folder = checkpoint_text(target->checkpoint, FOLDER_KEY);
 
+    session->folder = folder && *folder ? text_copy(folder) : NULL;
     session->target = target;
     session->name = text_format(SESSION_PREFIX "%s-%08" PRIx32, target->run_id, (uint32_t)tag);
     return ssh_address_parse(target->address, &session->address, err);
@@ -95,9 +98,11 @@ static bool hear_identity(struct session *session, char **arch, struct error *er
 bool session_log_in(struct session *session, char **arch, struct error *err)
 {
     session_disconnect(session);
-    if (ssh_shell_open(&session->address, session->target->options->ssh_config, &session->shell,
-                       err) &&
-        hear_identity(session, arch, err))
+    const char *config = session->target->options->ssh_config;
+    const bool logged_in = ssh_shell_open(&session->address, config, &session->shell, err) &&
+                           hear_identity(session, arch, err);
+    session->refusal = session->shell.refusal;
+    if (logged_in)
         return true;
     session_disconnect(session);
     return error_wrap(err, "cannot log in to %s", session->address.name);
@@ -129,7 +134,7 @@ static bool install_agent(struct session *session, const char *arch, struct erro
     if (!folder)
         return error_set(err, ERROR_FAILED, "its shell answered '%s'", answer);
     text_assign(&session->folder, folder);
-    checkpoint_save_text(session->target->checkpoint, folder, SESSION_FOLDER_KEY);
+    checkpoint_save_text(session->target->checkpoint, folder, FOLDER_KEY);
     return text_starts(answer, "have") || (ssh_shell_run(shell, receive_script, err) &&
                                            ssh_shell_answer(shell, STEP_S, &answer, err) &&
                                            ssh_shell_send(shell, bytes.data, bytes.size, err) &&
@@ -181,18 +186,12 @@ struct boot_host session_machine(const struct session *session)
     return (struct boot_host){session->link, session->name, session->folder};
 }
 
-bool session_has_folder(const struct session *session)
-{
-    const char *folder = checkpoint_text(session->target->checkpoint, SESSION_FOLDER_KEY);
-
-    return folder && *folder;
-}
-
 bool session_remove_folder(struct session *session, struct error *err)
 {
     if (!session_connect(session, err) || !link_remove(session->link, session->folder, err))
         return false;
-    checkpoint_save_text(session->target->checkpoint, "", SESSION_FOLDER_KEY);
+    text_assign(&session->folder, NULL);
+    checkpoint_save_text(session->target->checkpoint, "", FOLDER_KEY);
     return true;
 }
 

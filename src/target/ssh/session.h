@@ -7,18 +7,17 @@
 
 /* What the names of private folders start with. */
 #define SESSION_PREFIX "ktoll-host-"
-/* In the checkpoint: the path of the private folder, or empty once it is removed. */
-#define SESSION_FOLDER_KEY "ssh.folder"
 
 /* Owns all but `target`. */
 struct session {
     struct target *target;
     struct ssh_address address;
     char *name;    /* of the private folder; the same after a resume */
-    char *folder;  /* its path, once connected */
+    char *folder;  /* its path while it exists, from before a resume too; else NULL */
     char *boot_id; /* as last seen */
     struct ssh_shell shell;
-    struct link *link; /* NULL unless connected */
+    enum ssh_refusal refusal; /* of the last login */
+    struct link *link;        /* NULL unless connected */
 };
 
 bool session_init(struct session *session, struct target *target, struct error *err);
@@ -35,7 +34,5 @@ void session_disconnect(struct session *session);
 /* Holds while connected. */
 struct boot_host session_machine(const struct session *session);
 
-/* Whether this run, perhaps before a resume, has a folder on the host. */
-bool session_has_folder(const struct session *session);
 bool session_remove_folder(struct session *session, struct error *err);
 void session_release(struct session *session);

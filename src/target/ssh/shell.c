@@ -158,17 +158,6 @@ bool ssh_shell_answer(struct ssh_shell *shell, double timeout_s, char **out, str
     return false;
 }
 
-bool ssh_error_is_host_key(const struct error *err)
-{
-    return strstr(err->message, "Host key verification failed") != NULL;
-}
-
-bool ssh_error_is_denial(const struct error *err)
-{
-    return strstr(err->message, "Permission denied (") ||
-           strstr(err->message, "Too many authentication failures");
-}
-
 bool ssh_shell_explain(struct ssh_shell *shell, struct error *err)
 {
     SCOPED(strlist_release) struct strlist lines = {0};
@@ -185,11 +174,15 @@ bool ssh_shell_explain(struct ssh_shell *shell, struct error *err)
         text_printable(&line, lines.items[i], false);
         error_add_line(err, "  %s", buf_str(&line));
     }
-    if (ssh_error_is_host_key(err))
+    if (strstr(tail, "Host key verification failed")) {
+        shell->refusal = SSH_BAD_HOST_KEY;
         error_add_line(err, "Log in once with ssh itself, and check the host's key there.");
-    else if (ssh_error_is_denial(err))
+    } else if (strstr(tail, "Permission denied (") ||
+               strstr(tail, "Too many authentication failures")) {
+        shell->refusal = SSH_DENIED;
         error_add_line(err, "ktoll cannot type a password: use a key, with ssh-agent if it has a "
                             "passphrase.");
+    }
     return false;
 }
 

@@ -5,11 +5,18 @@
 #include "base/child.h"
 #include "target/ssh/address.h"
 
+enum ssh_refusal {
+    SSH_NOT_REFUSED,
+    SSH_BAD_HOST_KEY, /* no waiting will cure it */
+    SSH_DENIED,       /* which shows that the host is up */
+};
+
 /* All zeros is closed. */
 struct ssh_shell {
     struct child ssh;
-    int socket;     /* ssh's standard input and output */
-    int complaints; /* a file that holds its standard error */
+    int socket;               /* ssh's standard input and output */
+    int complaints;           /* a file that holds its standard error */
+    enum ssh_refusal refusal; /* once explained */
 };
 
 /* `config` is a file for ssh -F, or NULL. KTOLL_SSH, a shell line, stands in for "ssh". */
@@ -26,8 +33,4 @@ bool ssh_shell_answer(struct ssh_shell *shell, double timeout_s, char **out, str
 
 /* Adds what ssh has said, and the remedy where there is a known one; always false. */
 bool ssh_shell_explain(struct ssh_shell *shell, struct error *err);
-/* True if an explained error is about the host's key, which no waiting will cure. */
-bool ssh_error_is_host_key(const struct error *err);
-/* True if it is a refused login, which shows that the host is up. */
-bool ssh_error_is_denial(const struct error *err);
 void ssh_shell_close(struct ssh_shell *shell);

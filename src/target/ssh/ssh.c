@@ -42,7 +42,10 @@ static bool ssh_open(struct target *target, const struct boot_request *boots, si
 {
     struct ssh_target *ssh = mem_new(1, sizeof *ssh);
 
-    ssh->reboot = (struct reboot){.session = &ssh->session, .boots = boots, .count = count};
+    ssh->reboot = (struct reboot){.session = &ssh->session,
+                                  .boots = boots,
+                                  .count = count,
+                                  .restart = restart_recall(target->checkpoint)};
     if (!session_init(&ssh->session, target, err) || !check_files(target, boots, count, err)) {
         ssh_target_free(ssh);
         return false;
@@ -91,16 +94,15 @@ static void ssh_leave(struct target *target, struct error *failure)
 static bool ssh_close(struct target *target, bool paused, struct error *err)
 {
     struct ssh_target *ssh = target->state;
-    const bool clean = !session_has_folder(&ssh->session) ||
-                       ((!reboots(target) || reboot_restore(&ssh->reboot, err)) &&
-                        session_remove_folder(&ssh->session, err));
+    const bool clean =
+        !ssh->session.folder || ((!reboots(target) || reboot_restore(&ssh->reboot, err)) &&
+                                 session_remove_folder(&ssh->session, err));
 
     manual_close(target, paused);
     if (!clean) {
         error_prefix(err, "cannot put %s back as it was found", target->host);
         error_add_line(err, "'ktoll resume' tries again. To do it by hand, %sremove %s there.",
-                       reboots(target) ? "reboot it and " : "",
-                       checkpoint_text(target->checkpoint, SESSION_FOLDER_KEY));
+                       reboots(target) ? "reboot it and " : "", ssh->session.folder);
         if (reboots(target))
             error_add_line(err,
                            "The scratch folder ktoll-%s-* may be left too, and what is marked %s "
