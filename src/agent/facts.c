@@ -13,7 +13,7 @@
 #include "base/text.h"
 #include "base/units.h"
 
-char *machine_boot_id(void)
+char *facts_boot_id(void)
 {
     SCOPED(buf_release) struct buf text = {0};
     struct error ignored;
@@ -23,7 +23,7 @@ char *machine_boot_id(void)
     return text_copy(text_trim(text.data));
 }
 
-double machine_busy_s(void)
+double facts_busy_s(void)
 {
     static int fd = -1;
     char line[256] = "";
@@ -40,7 +40,7 @@ double machine_busy_s(void)
     return ticks / (double)sysconf(_SC_CLK_TCK);
 }
 
-const cpu_set_t *machine_cpus(void)
+const cpu_set_t *facts_cpus(void)
 {
     static cpu_set_t cpus;
     static bool known;
@@ -51,9 +51,9 @@ const cpu_set_t *machine_cpus(void)
     return &cpus;
 }
 
-void machine_pin_agent(const char *job_cpus)
+void facts_pin_agent(const char *job_cpus)
 {
-    cpu_set_t cpus = *machine_cpus();
+    cpu_set_t cpus = *facts_cpus();
     struct error ignored;
 
     if (job_cpus)
@@ -64,12 +64,12 @@ void machine_pin_agent(const char *job_cpus)
     sched_setaffinity(0, sizeof cpus, &cpus);
 }
 
-void machine_unpin_agent(void)
+void facts_unpin_agent(void)
 {
-    sched_setaffinity(0, sizeof(cpu_set_t), machine_cpus());
+    sched_setaffinity(0, sizeof(cpu_set_t), facts_cpus());
 }
 
-bool machine_is_emulated(void)
+bool facts_is_emulated(void)
 {
 #ifdef __x86_64__
     enum { HYPERVISOR_LEAF = 0x40000000 };

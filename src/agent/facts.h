@@ -5,14 +5,14 @@
 #include <stdbool.h>
 
 /* New; empty if the kernel does not say. */
-char *machine_boot_id(void);
+char *facts_boot_id(void);
 /* True under QEMU's software emulation, where it can be told: on x86. */
-bool machine_is_emulated(void);
+bool facts_is_emulated(void);
 /* CPU seconds that processes have used since boot, by the tick. */
-double machine_busy_s(void);
+double facts_busy_s(void);
 
 /* The CPUs that the agent was started on. */
-const cpu_set_t *machine_cpus(void);
-/* Keeps the agent on the last CPU of a job's list, where NULL stands for machine_cpus. */
-void machine_pin_agent(const char *job_cpus);
-void machine_unpin_agent(void);
+const cpu_set_t *facts_cpus(void);
+/* Keeps the agent on the last CPU of a job's list, where NULL stands for facts_cpus. */
+void facts_pin_agent(const char *job_cpus);
+void facts_unpin_agent(void);

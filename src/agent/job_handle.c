@@ -55,7 +55,7 @@ static _Noreturn void become_keeper(struct groups *groups, int channel, int pace
     dup2(null, STDIN_FILENO);
     dup2(null, STDOUT_FILENO);
     close(null);
-    machine_unpin_agent();
+    facts_unpin_agent();
     keeper_run(channel, pace_fd, board);
 }
 

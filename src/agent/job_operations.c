@@ -52,10 +52,10 @@ bool op_run(struct agent *agent, const struct message *request, struct message *
     SCOPED(mem_free) struct job_result *results = mem_new(jobs.count, sizeof *results);
     struct trial trial = {&agent->groups,           jobs.items, jobs.count,
                           wire_take_turns(request), started,    .results = results};
-    const double busy_before_s = machine_busy_s();
+    const double busy_before_s = facts_busy_s();
     const bool ok = run_in_style(&trial, err);
 
-    message_add_real(reply, "machine-busy", machine_busy_s() - busy_before_s);
+    message_add_real(reply, "machine-busy", facts_busy_s() - busy_before_s);
     message_add_int(reply, "freezer", trial.overall.freezer);
     message_add_int(reply, "escaped", trial.overall.escaped);
     for (size_t i = 0; i < jobs.count; i++) {

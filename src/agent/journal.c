@@ -46,7 +46,7 @@ static void read_entries(const struct journal *journal, struct message *entries)
 
 void journal_open(struct journal *journal)
 {
-    SCOPED(mem_free) char *boot_id = machine_boot_id();
+    SCOPED(mem_free) char *boot_id = facts_boot_id();
     struct error ignored;
 
     for (size_t i = 0; i < COUNT_OF(folders); i++) {
@@ -87,7 +87,7 @@ bool journal_knob(struct journal *journal, const char *path, const char *old, st
 
 static bool is_this_boot(const struct message *entries)
 {
-    SCOPED(mem_free) char *boot_id = machine_boot_id();
+    SCOPED(mem_free) char *boot_id = facts_boot_id();
 
     return text_equal(message_text(entries, "boot"), boot_id);
 }

@@ -135,7 +135,7 @@ static bool prepare(const struct launch_request *request, struct prepared *out, 
     const struct job *job = request->job;
 
     out->env = merge_environment(&job->env);
-    out->cpus = *machine_cpus();
+    out->cpus = *facts_cpus();
     if (!find_program(out, request->programs, err) ||
         (job->cpus && !parse_cpus(job->cpus, &out->cpus, err)))
         return false;

@@ -71,7 +71,7 @@ static const struct {
 static bool greet(struct stream *controller, struct error *err)
 {
     SCOPED(message_release) struct message hello = {0};
-    SCOPED(mem_free) char *boot_id = machine_boot_id();
+    SCOPED(mem_free) char *boot_id = facts_boot_id();
     SCOPED(buf_release) struct buf cpus = {0};
     SCOPED(buf_release) struct buf state = {0};
     char program[PATH_MAX] = "";
@@ -80,7 +80,7 @@ static bool greet(struct stream *controller, struct error *err)
     uname(&names);
     if (readlink("/proc/self/exe", program, sizeof program - 1) < 0)
         program[0] = '\0';
-    format_cpus(&cpus, machine_cpus());
+    format_cpus(&cpus, facts_cpus());
     task_state_of_self(&state);
     message_add_int(&hello, "protocol", PROTOCOL_VERSION);
     message_add(&hello, "arch", names.machine);
@@ -90,8 +90,8 @@ static bool greet(struct stream *controller, struct error *err)
     message_add(&hello, "cpus", buf_str(&cpus));
     message_add(&hello, "task-state", buf_str(&state));
     message_add_int(&hello, "uid", geteuid());
-    message_add_int(&hello, "emulated", machine_is_emulated());
-    message_add_int(&hello, "cpu-count", CPU_COUNT(machine_cpus()));
+    message_add_int(&hello, "emulated", facts_is_emulated());
+    message_add_int(&hello, "cpu-count", CPU_COUNT(facts_cpus()));
     return fd_write_all(controller->out, FRAME_GREETING, sizeof FRAME_GREETING - 1) &&
            frame_send(controller, &hello, err);
 }

@@ -88,11 +88,11 @@ bool trial_run_paced(struct trial *trial, struct error *err)
     for (size_t i = 0; ok && i < trial->count; i++)
         ok = await_record(trial, i, &workers[i], err);
     /* On the workers' CPU, which then never idles between turns. */
-    machine_pin_agent(trial->jobs[0].cpus);
+    facts_pin_agent(trial->jobs[0].cpus);
     guest_mark_start();
     ok = ok && take_turns(trial, workers, err);
     guest_mark_end();
-    machine_unpin_agent();
+    facts_unpin_agent();
     for (size_t i = 0; ok && i < trial->count; i++)
         ok = dismiss(trial, i, &workers[i], err);
     return ok;

@@ -119,9 +119,9 @@ bool trial_run_sliced(struct trial *trial, struct error *err)
     if (!choose_freezer(trial, err))
         return false;
     /* On the jobs' CPU, a turn ends the moment that the agent wakes. */
-    machine_pin_agent(trial->jobs[0].cpus);
+    facts_pin_agent(trial->jobs[0].cpus);
     const bool ok = take_turns(trial, used_s, err);
-    machine_unpin_agent();
+    facts_unpin_agent();
     for (size_t i = 0; i < trial->count; i++) {
         if (trial->started[i])
             trial->started[i]->result.wall_s = used_s[i];

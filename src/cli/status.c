@@ -8,6 +8,7 @@
 #include "cli/status_view.h"
 #include "mitigation/snapshot/description.h"
 #include "mitigation/snapshot/local.h"
+#include "mitigation/state/parameters.h"
 #include "reader/machine/paste.h"
 #include "rounds/run.h"
 
@@ -90,7 +91,7 @@ static void view_make(const struct snapshot *snapshot, struct status_view *out)
 {
     machine_describe(snapshot, &out->machine);
     state_interpret(snapshot, &out->state);
-    notes_merge(&out->notes, &out->state.notes);
+    parameters_review(snapshot, &out->state, &out->notes);
     machine_noise(snapshot, &out->noise, &out->notes);
 }
 

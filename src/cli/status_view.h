@@ -5,6 +5,7 @@
 
 #include "mitigation/state/diff.h"
 #include "mitigation/state/state.h"
+#include "model/notes.h"
 
 struct status_view {
     struct strmap machine, noise;

@@ -2,6 +2,8 @@
 
 #include <archive.h>
 
+#include "base/file.h"
+
 static bool read_all(struct archive *archive, size_t limit, struct buf *out)
 {
     enum { CHUNK = 64 << 10 };
@@ -23,6 +25,9 @@ bool unpack_bytes(const struct buf *packed, size_t limit, struct buf *out)
 
     archive_read_support_filter_gzip(archive);
     archive_read_support_filter_bzip2(archive);
+    archive_read_support_filter_lz4(archive);
+    archive_read_support_filter_lzma(archive);
+    archive_read_support_filter_lzop(archive);
     archive_read_support_filter_xz(archive);
     archive_read_support_filter_zstd(archive);
     archive_read_support_format_raw(archive);
@@ -31,4 +36,17 @@ bool unpack_bytes(const struct buf *packed, size_t limit, struct buf *out)
         archive_read_next_header(archive, &entry) == ARCHIVE_OK && read_all(archive, limit, out);
     archive_read_free(archive);
     return ok;
+}
+
+bool unpack_file(const char *path, size_t limit, struct buf *out, struct error *err)
+{
+    SCOPED(buf_release) struct buf packed = {0};
+
+    if (!file_read(path, limit + 1, &packed, err)) {
+        err->kind = ERROR_USAGE;
+        return false;
+    }
+    return !packed.size || unpack_bytes(&packed, limit, out) ||
+           error_set(err, ERROR_USAGE, "'%s' is damaged, or larger than %zu MiB", path,
+                     limit >> 20);
 }

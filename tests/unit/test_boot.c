@@ -6,8 +6,10 @@
 
 #include "base/file.h"
 #include "base/text.h"
+#include "kernel/cmdline.h"
+#include "kernel/image.h"
 #include "target/boot/boot_line.h"
-#include "target/boot/identity.h"
+#include "target/boot/booted.h"
 #include "target/ssh/address.h"
 
 static void check_extension(const char *usual, const char *more, const char *wanted)
@@ -30,11 +32,11 @@ static void lines_grow_before_the_arguments_of_init(void **state)
 
 static void values_are_the_kernels_and_the_last(void **state)
 {
-    SCOPED(mem_free) char *last = boot_line_value("pti=on \"pti=a b\" ptix=1 -- pti=init", "pti");
+    SCOPED(mem_free) char *last = cmdline_value("pti=on \"pti=a b\" ptix=1 -- pti=init", "pti");
 
     (void)state;
     assert_string_equal(last, "a b");
-    assert_null(boot_line_value("nopti pti x=\"pti=on\"", "pti"));
+    assert_null(cmdline_value("nopti x=\"pti=on\"", "pti"));
 }
 
 static void check_difference(const char *wanted, const char *seen, const char *expected)
@@ -83,11 +85,11 @@ static void check_image(const void *bytes, size_t size, const char *release, con
 {
     SCOPED(mem_free) char *folder = test_scratch_dir();
     SCOPED(mem_free) char *path = text_format("%s/image", folder);
-    SCOPED(booted_release) struct booted image = {0};
+    SCOPED(kernel_image_release) struct kernel_image image = {0};
     struct error err;
 
     assert_ok(file_write(path, bytes, size, 0600, &err));
-    assert_ok(image_identify(path, &image, &err));
+    assert_ok(kernel_image_read(path, &image, &err));
     assert_true(text_equal(image.release, release));
     assert_true(text_equal(image.build, build));
 }
@@ -110,6 +112,7 @@ static void an_x86_image_names_itself_in_its_header(void **state)
 static void other_images_are_searched_even_if_compressed(void **state)
 {
     static const char image[] = "\0Linux version %s\0Linux version 6.8.0 (a@b) (gcc (x) 12) # SMP\n"
+                                "\0Linux version 6.8.0 (a@b) (gcc (x) 12) #3 SMP \n"
                                 "\0Linux version 6.8.0 (a@b) (gcc (x) 12) #3 SMP Mon\n";
     struct archive *writer = archive_write_new();
     struct archive_entry *entry = archive_entry_new();

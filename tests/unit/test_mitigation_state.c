@@ -176,17 +176,20 @@ static void test_vendor_parameters_are_flagged_only_where_ignored(void **unused)
 {
     SCOPED(snapshot_release) struct snapshot mainline = machine_milan(), vendor = machine_rhel7();
     SCOPED(state_release) struct machine_state ignored = {0}, followed = {0};
+    SCOPED(notes_release) struct notes notes = {0}, none = {0};
 
     (void)unused;
     machine_set(&mainline, PATH_CMDLINE, "noibrs");
     state_interpret(&mainline, &ignored);
-    assert_int_equal(ignored.notes.count, 1);
-    assert_contains(ignored.notes.items[0].message, "ignores noibrs");
+    parameters_review(&mainline, &ignored, &notes);
+    assert_int_equal(notes.count, 1);
+    assert_contains(notes.items[0].message, "ignores noibrs");
 
     machine_set(&vendor, PATH_CMDLINE, "noibrs");
     machine_set(&vendor, "/sys/kernel/debug/x86/ibrs_enabled", "0");
     state_interpret(&vendor, &followed);
-    assert_int_equal(followed.notes.count, 0);
+    parameters_review(&vendor, &followed, &none);
+    assert_int_equal(none.count, 0);
     expect_finding(&vendor, "ibrs", "off mitigated");
 }
 

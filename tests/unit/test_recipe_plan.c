@@ -156,7 +156,7 @@ static void test_recipes_carry_switches_knobs_and_words(void **unused)
     assert_true(pair_plan(&pair, VIA_ALL, "", "ssbd=on ibrs=off init_on_free=on +x=1 +-- +single"));
     assert_int_equal(recipe->switches[SWITCH_STORE_BYPASS], SWITCH_ON);
     assert_int_equal(plain->switches[SWITCH_STORE_BYPASS], SWITCH_INHERIT);
-    assert_string_equal(recipe->append, "init_on_free=1 x=1 -- single");
+    assert_string_equal(recipe->append, "x=1 init_on_free=1 -- single");
     assert_null(plain->append);
     assert_int_equal(recipe->knob_values.count, 1);
     assert_string_equal(recipe->knob_paths.items[1], PATH_RETPOLINE_KNOB);

@@ -5,6 +5,7 @@
 
 #include "base/text.h"
 #include "base/units.h"
+#include "kernel/cmdline.h"
 #include "mitigation/snapshot/evidence.h"
 
 static void add(struct strmap *lines, const char *label, const char *value)
@@ -168,12 +169,11 @@ static void add_kernel(const struct snapshot *snapshot, struct strmap *lines)
     add(lines, MACHINE_BUILD_ID, evidence_file(snapshot, KEY_BUILD_ID));
 
     /* What follows "--" is for init, and not the kernel's business. */
-    const char *words = evidence_file(snapshot, PATH_CMDLINE);
-    const char *end = words ? strstr(words, " -- ") : NULL;
-    if (end)
-        strmap_setf(lines, MACHINE_COMMAND_LINE, "%.*s", (int)(end - words), words);
-    else
-        add(lines, MACHINE_COMMAND_LINE, words);
+    SCOPED(cmdline_release) struct cmdline line = {0};
+    cmdline_add(&line, evidence_file(snapshot, PATH_CMDLINE));
+    strlist_release(&line.init);
+    SCOPED(mem_free) char *words = cmdline_join(&line);
+    add(lines, MACHINE_COMMAND_LINE, words);
 }
 
 static void add_hypervisor(const struct snapshot *snapshot, struct strmap *lines)

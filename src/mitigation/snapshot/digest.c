@@ -6,7 +6,6 @@
 #include <string.h>
 
 #include "base/text.h"
-#include "mitigation/snapshot/cmdline.h"
 #include "mitigation/snapshot/evidence.h"
 
 static const char *arch_of_cpuinfo(const char *cpuinfo)
@@ -212,7 +211,7 @@ void digest_slab_caches(struct snapshot *snapshot, const struct strlist *names)
 void digest_release(struct snapshot *snapshot)
 {
     const char *version = evidence_file(snapshot, PATH_VERSION);
-    SCOPED(mem_free) char *image = cmdline_value(snapshot, "BOOT_IMAGE");
+    SCOPED(mem_free) char *image = evidence_parameter(snapshot, "BOOT_IMAGE");
     const char *start = NULL;
 
     if (evidence_file(snapshot, KEY_RELEASE))

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "base/text.h"
+#include "kernel/cmdline.h"
 
 const char *evidence_file(const struct snapshot *snapshot, const char *path)
 {
@@ -135,4 +136,36 @@ const char *evidence_knob_path(const struct snapshot *snapshot, const struct mit
             return row->knob.paths[i];
     }
     return NULL;
+}
+
+char *evidence_parameter(const struct snapshot *snapshot, const char *name)
+{
+    return cmdline_value(evidence_file(snapshot, PATH_CMDLINE), name);
+}
+
+bool evidence_has_parameter(const struct snapshot *snapshot, const char *word)
+{
+    SCOPED(mem_free) char *value = evidence_parameter(snapshot, word);
+    const char *equals = strchr(word, '=');
+
+    return value && (!equals || text_equal(value, equals + 1));
+}
+
+bool evidence_calls_unknown(const struct snapshot *snapshot, const char *word)
+{
+    static const char heading[] = "command line parameters";
+    SCOPED(mem_free) char *line = evidence_log_line(snapshot, heading);
+    SCOPED(strlist_release) struct strlist listed = {0};
+
+    if (!line)
+        return false;
+    char *end = strstr(line, "\", will be passed");
+    if (end)
+        *end = '\0';
+    strlist_split(&listed, strstr(line, heading) + strlen(heading), "\" ");
+    for (size_t i = 0; i < listed.count; i++) {
+        if (cmdline_same_name(listed.items[i], word))
+            return true;
+    }
+    return false;
 }

@@ -53,6 +53,13 @@ char *evidence_log_line(const struct snapshot *snapshot, const char *part);
 /* The log reaches back to the boot, so a line that it lacks was never written. */
 bool evidence_log_is_whole(const struct snapshot *snapshot);
 
+/* As cmdline_value, for the running kernel. */
+char *evidence_parameter(const struct snapshot *snapshot, const char *name);
+bool evidence_has_parameter(const struct snapshot *snapshot, const char *word);
+/* The kernel's log says that it did not know the word. Some that it does act on are listed there
+ * too, since early code reads them on its own. */
+bool evidence_calls_unknown(const struct snapshot *snapshot, const char *word);
+
 /* The path of the row's knob, if this kernel has one. */
 const char *evidence_knob_path(const struct snapshot *snapshot, const struct mitigation *row);
 

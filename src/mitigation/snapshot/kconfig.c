@@ -3,7 +3,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/file.h"
 #include "base/text.h"
 #include "kernel/unpack.h"
 
@@ -77,33 +76,30 @@ static bool is_whole(const char *text)
     return strstr(text, PREFIX "INIT_ENV_ARG_LIMIT=") != NULL;
 }
 
-static void store_version(struct snapshot *snapshot, const char *text)
+void kconfig_store_version(struct snapshot *snapshot, const char *key, const char *text)
 {
     const char *heading = strstr(text, "# Linux/");
     const char *version = heading ? strchr(heading + strlen("# Linux/"), ' ') : NULL;
 
     if (version)
-        strmap_setf(&snapshot->files, KEY_CONFIG_VERSION, "%.*s", (int)strcspn(version + 1, " \n"),
-                    version + 1);
+        strmap_setf(&snapshot->files, key, "%.*s", (int)strcspn(version + 1, " \n"), version + 1);
 }
 
 bool snapshot_add_config(struct snapshot *snapshot, const char *path, struct error *err)
 {
-    SCOPED(buf_release) struct buf bytes = {0}, text = {0};
+    SCOPED(buf_release) struct buf text = {0};
 
     if (text_equal(kconfig_source(snapshot), "/proc/config.gz"))
         return true;
-    if (!file_read(path, KCONFIG_MOST_BYTES, &bytes, err)) {
-        err->kind = ERROR_USAGE;
+    if (!unpack_file(path, KCONFIG_MOST_BYTES, &text, err))
         return false;
-    }
-    if (!unpack_bytes(&bytes, KCONFIG_MOST_BYTES, &text) || !is_whole(buf_str(&text)))
+    if (!is_whole(buf_str(&text)))
         return error_set(err, ERROR_USAGE,
                          "'%s' is not a whole configuration, so it cannot show what is off; give "
                          "the .config of the kernel's build",
                          path);
     kconfig_store(snapshot, buf_str(&text), path);
-    store_version(snapshot, buf_str(&text));
+    kconfig_store_version(snapshot, KEY_CONFIG_VERSION, buf_str(&text));
     return true;
 }
 

@@ -9,6 +9,8 @@ enum { KCONFIG_MOST_BYTES = 8 << 20 };
 bool kconfig_store(struct snapshot *snapshot, const char *text, const char *source);
 /* Likewise, from bytes that may be compressed. */
 bool kconfig_store_packed(struct snapshot *snapshot, const struct buf *bytes, const char *source);
+/* Stores under `key` the version that the text's heading names, if it has one. */
+void kconfig_store_version(struct snapshot *snapshot, const char *key, const char *text);
 
 /* Where it came from, borrowed; NULL if the configuration is not known. */
 const char *kconfig_source(const struct snapshot *snapshot);

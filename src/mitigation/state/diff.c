@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "base/text.h"
-#include "mitigation/snapshot/cmdline.h"
+#include "kernel/cmdline.h"
 #include "mitigation/snapshot/description.h"
 #include "mitigation/snapshot/kconfig.h"
 #include "mitigation/state/state.h"
@@ -94,8 +94,9 @@ static bool is_plumbing(const char *word)
 static bool group_parameters(const struct snapshot *snapshot, struct strmap *out)
 {
     SCOPED(strlist_release) struct strlist words = {0};
-    const bool known = cmdline_words(snapshot, &words);
+    const char *line = evidence_file(snapshot, PATH_CMDLINE);
 
+    cmdline_split(line, &words);
     for (size_t i = 0; i < words.count; i++) {
         const char *word = words.items[i];
         SCOPED(mem_free) char *name = text_copy_n(word, strcspn(word, "="));
@@ -104,7 +105,7 @@ static bool group_parameters(const struct snapshot *snapshot, struct strmap *out
         if (!is_plumbing(word))
             strmap_setf(out, name, "%s%s%s", earlier ? earlier : "", earlier ? " " : "", word);
     }
-    return known;
+    return line != NULL;
 }
 
 static void diff_parameters(const struct snapshot *before, const struct snapshot *after,

@@ -1,7 +1,8 @@
 /* Knobs: their paths, what their values mean, and which cannot be put back. */
 #pragma once
 
-#include "mitigation/state/state.h"
+#include "mitigation/snapshot/snapshot.h"
+#include "mitigation/state/finding.h"
 
 /* The path for a sysctl name or an absolute path, in its plain spelling; *out is new. */
 bool knob_path(const char *name, char **out, struct error *err);

@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "base/text.h"
-#include "mitigation/snapshot/cmdline.h"
+#include "kernel/cmdline.h"
 #include "mitigation/snapshot/evidence.h"
 
 /* Besides the catalogue's own switches. They come first, so STATE_UNKNOWN overrules a row. */
@@ -197,10 +197,11 @@ void parameters_explain(const struct snapshot *snapshot, const struct machine_st
     const char *force = mitigation_boot_switch(row, state->arch)->force;
     SCOPED(strlist_release) struct strlist words = {0};
 
-    cmdline_words(snapshot, &words);
-    if (wanted != STATE_OFF && row->kind == KIND_CPU && cmdline_has(snapshot, "mitigations=off"))
+    cmdline_split(evidence_file(snapshot, PATH_CMDLINE), &words);
+    if (wanted != STATE_OFF && row->kind == KIND_CPU &&
+        evidence_has_parameter(snapshot, "mitigations=off"))
         explain_precedence(row, state->arch, out);
-    else if (wanted != STATE_OFF && force && cmdline_has(snapshot, force))
+    else if (wanted != STATE_OFF && force && evidence_has_parameter(snapshot, force))
         buf_printf(out, "\nThis kernel did not follow %s; it may be too old for it.", force);
     else if (wanted != STATE_OFF && finding->exposure == EXPOSURE_NOT_AFFECTED)
         buf_printf(out, "\nThis CPU is not affected, and %s%s.",
@@ -235,7 +236,7 @@ bool parameter_is_foreign(const struct snapshot *snapshot, const struct machine_
 
     const struct finding *finding = state_find(state, word + strlen("no"));
     return (finding && (finding->state == STATE_ON || finding->state == STATE_OPT_IN)) ||
-           !may_be_vendor_kernel(snapshot) || cmdline_called_unknown(snapshot, word);
+           !may_be_vendor_kernel(snapshot) || evidence_calls_unknown(snapshot, word);
 }
 
 static void review_row(const struct snapshot *snapshot, const struct machine_state *state,
@@ -267,7 +268,7 @@ void parameters_review(const struct snapshot *snapshot, const struct machine_sta
     SCOPED(strlist_release) struct strlist words = {0};
     SCOPED(mem_free) char *unsupported = evidence_log_line(snapshot, "Unsupported mitigations");
 
-    cmdline_words(snapshot, &words);
+    cmdline_split(evidence_file(snapshot, PATH_CMDLINE), &words);
     for (size_t i = 0; i < words.count; i++) {
         if (parameter_is_foreign(snapshot, state, words.items[i]))
             notes_add(notes, "parameter-ignored",

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "mitigation/state/state.h"
+#include "model/notes.h"
 
 /* The state that a parameter asks of a row; STATE_UNKNOWN if it does not speak of that row. */
 enum state parameter_asks(const char *word, const struct mitigation *row, enum arch arch);

@@ -1,7 +1,6 @@
 #include <string.h>
 
 #include "base/text.h"
-#include "mitigation/snapshot/cmdline.h"
 #include "mitigation/state/readers.h"
 #include "mitigation/state/task.h"
 #include "mitigation/state/wording.h"
@@ -121,7 +120,7 @@ void read_ssbd(const struct reading_context *context, struct finding *out)
     if (out->state != STATE_ON || !strstr(raw, "via prctl"))
         return;
     /* arm64 keeps this wording under ssbd=force-on, and then tells a process "not affected". */
-    if (context->arch == ARCH_ARM64 && cmdline_has(context->snapshot, "ssbd=force-on")) {
+    if (context->arch == ARCH_ARM64 && evidence_has_parameter(context->snapshot, "ssbd=force-on")) {
         out->inferred = !task || task_position(task, SWITCH_STORE_BYPASS) != TASK_NOT_AFFECTED;
         finding_set(out, STATE_ON, "spec_store_bypass: %s; ssbd=force-on", raw);
         return;
@@ -146,8 +145,8 @@ void read_l1tf(const struct reading_context *context, struct finding *out)
         text_assign(&out->mode, "");
     } else {
         out->fixed = true;
-        if (cmdline_has(context->snapshot, "l1tf=off") ||
-            cmdline_has(context->snapshot, "mitigations=off")) {
+        if (evidence_has_parameter(context->snapshot, "l1tf=off") ||
+            evidence_has_parameter(context->snapshot, "mitigations=off")) {
             finding_set(out, STATE_OFF, "l1tf: %s; the command line turns the flush off", raw);
             out->inferred = true;
         }
@@ -203,7 +202,8 @@ void read_l1d_flush(const struct reading_context *context, struct finding *out)
         finding_set(out, STATE_OPT_IN, "kernel log: %s", line);
     else if (evidence_log_is_whole(snapshot))
         finding_set(out, STATE_OFF, "the boot log does not announce it");
-    else if (evidence_file(snapshot, PATH_CMDLINE) && !cmdline_has(snapshot, "l1d_flush=on"))
+    else if (evidence_file(snapshot, PATH_CMDLINE) &&
+             !evidence_has_parameter(snapshot, "l1d_flush=on"))
         finding_set(out, STATE_OFF, "the command line lacks l1d_flush=on");
     else
         finding_set(out, STATE_UNKNOWN, "no boot log");

@@ -1,7 +1,6 @@
 #include <string.h>
 
 #include "base/text.h"
-#include "mitigation/snapshot/cmdline.h"
 #include "mitigation/snapshot/kconfig.h"
 #include "mitigation/state/readers.h"
 #include "mitigation/state/task.h"
@@ -31,7 +30,7 @@ static void infer_from_request(const struct snapshot *snapshot, enum answer buil
                                enum answer by_default, struct finding *out)
 {
     const char *parameter = out->row->x86.on;
-    SCOPED(mem_free) char *value = cmdline_value(snapshot, parameter);
+    SCOPED(mem_free) char *value = evidence_parameter(snapshot, parameter);
     const enum answer asked = parse_boolean(value);
 
     out->inferred = true;
@@ -78,7 +77,7 @@ void read_knob_state(const struct reading_context *context, struct finding *out)
 
 void read_kfence(const struct reading_context *context, struct finding *out)
 {
-    SCOPED(mem_free) char *asked = cmdline_value(context->snapshot, "kfence.sample_interval");
+    SCOPED(mem_free) char *asked = evidence_parameter(context->snapshot, "kfence.sample_interval");
     SCOPED(mem_free) char *built_in = kconfig_value(context->snapshot, "KFENCE_SAMPLE_INTERVAL");
 
     read_knob_state(context, out);
@@ -122,9 +121,10 @@ void read_slab_nomerge(const struct reading_context *context, struct finding *ou
         return;
     }
     out->inferred = true;
-    if (cmdline_has(snapshot, "slab_nomerge") || cmdline_has(snapshot, "slub_nomerge"))
+    if (evidence_has_parameter(snapshot, "slab_nomerge") ||
+        evidence_has_parameter(snapshot, "slub_nomerge"))
         finding_set(out, STATE_ON, "the command line has slab_nomerge");
-    else if (cmdline_has(snapshot, "slab_merge"))
+    else if (evidence_has_parameter(snapshot, "slab_merge"))
         finding_set(out, STATE_OFF, "the command line has slab_merge");
     else if (kconfig_enabled(snapshot, "SLAB_MERGE_DEFAULT") == ANSWER_YES)
         finding_set(out, STATE_OFF, "CONFIG_SLAB_MERGE_DEFAULT=y in %s", kconfig_source(snapshot));
@@ -231,7 +231,7 @@ void read_cfi(const struct reading_context *context, struct finding *out)
         read_built(context, out);
         out->fixed = kconfig_enabled(snapshot, "FINEIBT") == ANSWER_NO;
         out->inferred = !out->fixed;
-        if (out->state == STATE_ON && !out->fixed && cmdline_has(snapshot, "cfi=off"))
+        if (out->state == STATE_ON && !out->fixed && evidence_has_parameter(snapshot, "cfi=off"))
             finding_set(out, STATE_OFF, "the command line has cfi=off");
     }
 }
@@ -259,7 +259,7 @@ void read_kaslr(const struct reading_context *context, struct finding *out)
 
     if (line) {
         finding_set(out, on_if(strstr(line, "KASLR enabled")), "kernel log: %s", line);
-    } else if (cmdline_has(snapshot, "nokaslr")) {
+    } else if (evidence_has_parameter(snapshot, "nokaslr")) {
         out->inferred = !text_equal(text, "default");
         finding_set(out, STATE_OFF, "the command line has nokaslr%s",
                     out->inferred ? "" : ", and the kernel's text is at its default address");
@@ -293,7 +293,7 @@ void read_built(const struct reading_context *context, struct finding *out)
     }
     /* Later versions of that patch set can be switched off at boot, and do not say so. */
     if (out->state == STATE_ON && text_equal(row->id, "slab_virtual") &&
-        cmdline_has(context->snapshot, "slab_virtual=0"))
+        evidence_has_parameter(context->snapshot, "slab_virtual=0"))
         finding_set(out, STATE_UNKNOWN, "it is built, but the command line has slab_virtual=0");
 }
 

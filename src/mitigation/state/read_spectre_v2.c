@@ -2,7 +2,6 @@
 #include <string.h>
 
 #include "base/text.h"
-#include "mitigation/snapshot/cmdline.h"
 #include "mitigation/state/readers.h"
 #include "mitigation/state/task.h"
 #include "mitigation/state/wording.h"
@@ -47,7 +46,7 @@ static const char *open_file(const struct reading_context *context, struct findi
     if (out->exposure != EXPOSURE_NOT_AFFECTED)
         return raw;
 
-    SCOPED(mem_free) char *asked = cmdline_value(snapshot, "spectre_v2");
+    SCOPED(mem_free) char *asked = evidence_parameter(snapshot, "spectre_v2");
     SCOPED(mem_free) char *line = evidence_log_line(snapshot, LOG_PREFIX "Mitigation: ");
     if (asked && !text_equal(asked, "off") && !text_equal(asked, "auto") &&
         (line || !evidence_log_is_whole(snapshot)))

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "mitigation/snapshot/evidence.h"
-#include "mitigation/state/state.h"
+#include "mitigation/state/finding.h"
 
 struct reading_context {
     const struct snapshot *snapshot;

@@ -5,7 +5,6 @@
 
 #include "base/text.h"
 #include "mitigation/snapshot/kconfig.h"
-#include "mitigation/state/parameters.h"
 #include "mitigation/state/readers.h"
 #include "mitigation/state/wording.h"
 
@@ -70,20 +69,6 @@ void finding_read(const struct snapshot *snapshot, const struct mitigation *row,
         out->exposure = out->state == STATE_OFF ? EXPOSURE_VULNERABLE : EXPOSURE_MITIGATED;
 }
 
-char *finding_describe(const struct finding *finding)
-{
-    if (!*finding->mode)
-        return text_copy(state_name(finding->state));
-    return text_format("%s (%s)", state_name(finding->state), finding->mode);
-}
-
-void finding_release(struct finding *finding)
-{
-    free(finding->mode);
-    free(finding->evidence);
-    *finding = (struct finding){0};
-}
-
 void state_interpret(const struct snapshot *snapshot, struct machine_state *out)
 {
     *out = (struct machine_state){.arch = evidence_arch(snapshot)};
@@ -93,7 +78,6 @@ void state_interpret(const struct snapshot *snapshot, struct machine_state *out)
         if (out->arch == ARCH_UNKNOWN || (catalogue_at(i)->archs & out->arch))
             finding_read(snapshot, catalogue_at(i), VEC_ADD(&out->findings));
     }
-    parameters_review(snapshot, out, &out->notes);
 }
 
 const struct finding *state_find(const struct machine_state *state, const char *id)
@@ -127,20 +111,5 @@ void state_release(struct machine_state *state)
         finding_release(&state->findings.items[i]);
     free(state->vulnerabilities.items);
     free(state->findings.items);
-    notes_release(&state->notes);
     *state = (struct machine_state){0};
-}
-
-const char *state_name(enum state state)
-{
-    static const char *const names[] = {"unknown", "off", "opt-in", "on"};
-
-    return names[state];
-}
-
-const char *exposure_name(enum exposure exposure)
-{
-    static const char *const names[] = {"unknown", "not_affected", "mitigated", "vulnerable"};
-
-    return names[exposure];
 }

@@ -1,7 +1,8 @@
 /* One thread's process switches, read from the text of protocol/task_state.h. */
 #pragma once
 
-#include "mitigation/state/state.h"
+#include "mitigation/snapshot/snapshot.h"
+#include "mitigation/state/finding.h"
 
 enum task_position {
     TASK_UNKNOWN,

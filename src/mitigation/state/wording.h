@@ -1,7 +1,7 @@
 /* The grammar of the vulnerability files, as the kernel writes them and as lscpu rewrites them. */
 #pragma once
 
-#include "mitigation/state/state.h"
+#include "mitigation/state/finding.h"
 
 enum exposure wording_exposure(const char *raw);
 /* What follows the status, up to the first semicolon: "Safe RET, no microcode". New; may be empty.

@@ -1,7 +1,7 @@
 #include <string.h>
 
 #include "base/text.h"
-#include "mitigation/snapshot/cmdline.h"
+#include "kernel/cmdline.h"
 #include "mitigation/snapshot/evidence.h"
 #include "mitigation/state/parameters.h"
 #include "mitigation/switch/switches.h"
@@ -219,16 +219,12 @@ static bool add_words(const struct planning *planning, const struct strmap *want
 /* The switches come last, so that they win; but never behind "--", where init would get them. */
 static void join_append(const char *own, const struct strlist *switches, struct recipe *recipe)
 {
-    SCOPED(buf_release) struct buf text = {0};
-    const bool own_first = own && !words_contain(own, "--");
+    SCOPED(cmdline_release) struct cmdline line = {0};
 
-    if (own_first)
-        buf_puts(&text, own);
-    for (size_t i = 0; i < switches->count; i++)
-        buf_printf(&text, "%s%s", text.size ? " " : "", switches->items[i]);
-    if (own && !own_first)
-        buf_printf(&text, "%s%s", text.size ? " " : "", own);
-    text_assign(&recipe->append, text.size ? buf_str(&text) : NULL);
+    cmdline_add(&line, own);
+    strlist_extend(&line.kernel, switches);
+    if (line.kernel.count || line.init.count)
+        recipe->append = cmdline_join(&line);
 }
 
 static bool apply(const struct planning *planning, const struct strmap *wanted,
@@ -236,7 +232,7 @@ static bool apply(const struct planning *planning, const struct strmap *wanted,
 {
     SCOPED(strlist_release) struct strlist appended = {0}, switches = {0};
 
-    cmdline_split(recipe->goal->append ? recipe->goal->append : "", &appended);
+    cmdline_split(recipe->goal->append, &appended);
     for (size_t i = 0; i < wanted->count; i++) {
         const struct finding *finding = state_find(&planning->state, wanted->items[i].key);
         const bool on = text_equal(wanted->items[i].value, "on");

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "mitigation/snapshot/snapshot.h"
+#include "mitigation/state/finding.h"
 #include "model/notes.h"
 #include "model/proof.h"
 #include "protocol/job.h"
@@ -44,6 +45,8 @@ struct recipe {
 bool goal_check_setting(const char *id, const char *value, struct error *err);
 bool goal_check_expectation(const char *subject, const char *value, struct error *err);
 
+/* STATE_UNKNOWN if `wanted` does not have the id. */
+enum state wanted_state(const struct strmap *wanted, const char *id);
 bool goals_differ_in(const struct variant_goal *a, const struct variant_goal *b, const char *extra);
 
 /* Chooses one switch for each id over all `count` variants: `wanted`, or the lightest of `offered`

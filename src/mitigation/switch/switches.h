@@ -26,8 +26,6 @@ struct switch_kind {
 
 extern const struct switch_kind process_switches, knob_switches, boot_switches;
 
-/* STATE_UNKNOWN if `wanted` does not have the id. */
-enum state wanted_state(const struct strmap *wanted, const char *id);
 /* Refuses an irreversible value, and a second value for one knob. */
 bool recipe_add_knob(const struct snapshot *found, struct recipe *recipe, const char *path,
                      const char *value, struct error *err);

@@ -1,7 +1,7 @@
 /* Two variants that were meant to differ, and provably do not, would measure noise and call it
  * the cost of a mitigation. */
 #include "base/text.h"
-#include "mitigation/snapshot/cmdline.h"
+#include "kernel/cmdline.h"
 #include "mitigation/snapshot/evidence.h"
 #include "mitigation/snapshot/kconfig.h"
 #include "mitigation/state/diff.h"
@@ -85,7 +85,7 @@ static void sort_word(struct side side, const struct machine_state *state, const
     }
     if (known || (text_equal(word, "mitigations=off") && state->vulnerabilities.count))
         strlist_add(&out->idle, word);
-    else if (foreign || cmdline_called_unknown(side.seen, word))
+    else if (foreign || evidence_calls_unknown(side.seen, word))
         strlist_add(&out->unknown, word);
     else
         out->open = true;
@@ -121,8 +121,8 @@ static void gather(struct side side, const struct recipe *other, struct requests
     SCOPED(strlist_release) struct strlist words = {0}, other_words = {0};
 
     state_interpret(side.seen, &state);
-    cmdline_split(recipe->goal->append ? recipe->goal->append : "", &words);
-    cmdline_split(other->goal->append ? other->goal->append : "", &other_words);
+    cmdline_split(recipe->goal->append, &words);
+    cmdline_split(other->goal->append, &other_words);
     for (size_t i = 0; i < words.count; i++) {
         if (!cmdline_contains(&other_words, words.items[i]))
             sort_word(side, &state, words.items[i], out);

@@ -1,76 +1,24 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/file.h"
 #include "base/text.h"
-#include "kernel/unpack.h"
+#include "kernel/image.h"
 #include "mitigation/snapshot/kconfig.h"
 #include "mitigation/verify/verify.h"
-
-#define INSTALLED "installed:"
-#define BANNER "Linux version "
-
-enum { HEADER_BYTES = 128 << 10, IMAGE_BYTES = 256 << 20 };
-
-/* The x86 boot protocol's header points at "RELEASE (BUILDER) #BUILD DATE". New, or NULL. */
-static char *bzimage_version(const struct buf *head)
-{
-    enum { SETUP = 0x200, MAGIC = 0x202, POINTER = 0x20e };
-    const unsigned char *bytes = (const unsigned char *)buf_str(head);
-
-    if (head->size < POINTER + 2 || memcmp(bytes + MAGIC, "HdrS", strlen("HdrS")) != 0)
-        return NULL;
-
-    const size_t at = SETUP + (size_t)bytes[POINTER] + ((size_t)bytes[POINTER + 1] << 8);
-    return at > SETUP && at < head->size ? text_copy(buf_str(head) + at) : NULL;
-}
-
-/* /proc/version has the compiler between the builder and the build's number. */
-static bool same_build(const char *image, const char *running)
-{
-    SCOPED(mem_free) char *start = text_format(BANNER "%.*s ", (int)strcspn(image, " "), image);
-    const char *build = strstr(image, " #");
-
-    return text_starts(running, start) && (!build || text_ends(running, build));
-}
-
-/* An ELF or arm64 image holds the very line that /proc/version gives. */
-static enum answer holds_banner(const char *path, const char *running)
-{
-    SCOPED(buf_release) struct buf packed = {0}, image = {0};
-    struct error ignored;
-
-    if (!file_read(path, IMAGE_BYTES, &packed, &ignored) ||
-        !unpack_bytes(&packed, IMAGE_BYTES, &image))
-        return ANSWER_UNKNOWN;
-    if (memmem(buf_str(&image), image.size, running, strlen(running)))
-        return ANSWER_YES;
-    /* Without the start of any banner, the kernel is packed in a way of its own. */
-    for (int major = 1; major <= 9; major++) {
-        SCOPED(mem_free) char *start = text_format(BANNER "%d.", major);
-
-        if (image.size < IMAGE_BYTES && memmem(buf_str(&image), image.size, start, strlen(start)))
-            return ANSWER_NO;
-    }
-    return ANSWER_UNKNOWN;
-}
 
 static enum answer is_running(const struct snapshot *seen, const char *kernel)
 {
     const char *release = evidence_file(seen, KEY_RELEASE);
     const char *running = evidence_file(seen, PATH_VERSION);
-    SCOPED(buf_release) struct buf head = {0};
+    const char *installed = kernel_installed_release(kernel);
+    SCOPED(kernel_image_release) struct kernel_image image = {0};
     struct error ignored;
 
-    if (text_starts(kernel, INSTALLED) && release)
-        return text_equal(kernel + strlen(INSTALLED), release) ? ANSWER_YES : ANSWER_NO;
-    if (!running || !file_read(kernel, HEADER_BYTES, &head, &ignored))
+    if (installed && release)
+        return text_equal(installed, release) ? ANSWER_YES : ANSWER_NO;
+    if (!running || !kernel_image_read(kernel, &image, &ignored) || !image.banner)
         return ANSWER_UNKNOWN;
-
-    SCOPED(mem_free) char *version = bzimage_version(&head);
-    if (version)
-        return same_build(text_trim(version), running) ? ANSWER_YES : ANSWER_NO;
-    return holds_banner(kernel, running);
+    return kernel_image_runs_as(&image, running) ? ANSWER_YES : ANSWER_NO;
 }
 
 bool verify_kernel(const struct verification *v, struct error *err)

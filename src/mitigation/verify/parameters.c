@@ -1,7 +1,7 @@
 #include <string.h>
 
 #include "base/text.h"
-#include "mitigation/snapshot/cmdline.h"
+#include "kernel/cmdline.h"
 #include "mitigation/snapshot/evidence.h"
 #include "mitigation/state/parameters.h"
 #include "mitigation/verify/verify.h"
@@ -23,7 +23,7 @@ static void leave_unverified(const struct verification *v, const char *word)
 
     if (parameter_is_foreign(v->seen, &v->state, word))
         buf_puts(&why, "this kernel ignores it; only some vendors' kernels know it");
-    else if (cmdline_called_unknown(v->seen, word))
+    else if (evidence_calls_unknown(v->seen, word))
         buf_puts(&why, "the kernel's log calls it unknown");
     else
         buf_puts(&why, "it is on the command line, but nothing shows its effect");
@@ -49,7 +49,7 @@ static bool verify_all_off(const struct verification *v, const char *word, struc
     SCOPED(strlist_release) struct strlist words = {0}, dropped = {0};
     SCOPED(buf_release) struct buf evidence = {0};
 
-    cmdline_words(v->seen, &words);
+    cmdline_split(evidence_file(v->seen, PATH_CMDLINE), &words);
     for (size_t i = 0; i < v->state.findings.count; i++) {
         const struct finding *finding = &v->state.findings.items[i];
         const struct mitigation *row = finding->row;
@@ -152,9 +152,8 @@ static bool check_arrival(const struct verification *v, struct error *err)
     SCOPED(strlist_release) struct strlist sent = {0}, arrived = {0};
 
     cmdline_split(v->recipe->append, &sent);
-    if (!cmdline_words(v->seen, &arrived))
-        return true;
-    for (size_t i = 0; i < sent.count; i++) {
+    cmdline_split(evidence_file(v->seen, PATH_CMDLINE), &arrived);
+    for (size_t i = 0; arrived.count && i < sent.count; i++) {
         if (cmdline_contains(&arrived, sent.items[i]))
             continue;
         error_record(err, ERROR_STATE, "the kernel did not get '%s'; its command line is: %s",
@@ -183,7 +182,7 @@ bool verify_parameters(const struct verification *v, struct error *err)
         return true;
     if (!check_arrival(v, err))
         return false;
-    cmdline_split(v->recipe->goal->append ? v->recipe->goal->append : "", &words);
+    cmdline_split(v->recipe->goal->append, &words);
     for (size_t i = 0; i < words.count; i++) {
         const char *word = words.items[i];
 

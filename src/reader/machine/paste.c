@@ -83,14 +83,10 @@ static void add_config(const struct strlist *lines, const char *text, const char
                        struct snapshot *out)
 {
     enum { FEWEST_IN_A_KERNEL = 200 };
-    const char *heading = strstr(text, "# Linux/");
-    const char *version = heading ? strchr(heading + strlen("# Linux/"), ' ') : NULL;
 
-    if (count_starting(lines, "CONFIG_") < FEWEST_IN_A_KERNEL || !kconfig_store(out, text, name))
-        return;
-    if (version && !evidence_file(out, KEY_RELEASE))
-        strmap_setf(&out->files, KEY_RELEASE, "%.*s", (int)strcspn(version + 1, " \n"),
-                    version + 1);
+    if (count_starting(lines, "CONFIG_") >= FEWEST_IN_A_KERNEL && kconfig_store(out, text, name) &&
+        !evidence_file(out, KEY_RELEASE))
+        kconfig_store_version(out, KEY_RELEASE, text);
 }
 
 static bool has_evidence(const struct snapshot *snapshot)
@@ -122,7 +118,8 @@ static const char *find_saved_snapshot(const char *text)
     return text_starts(text, SNAPSHOT_HEADING) ? text : later ? later + 1 : NULL;
 }
 
-bool paste_read(const struct buf *bytes, const char *name, struct snapshot *out, struct error *err)
+static bool paste_read(const struct buf *bytes, const char *name, struct snapshot *out,
+                       struct error *err)
 {
     SCOPED(strlist_release) struct strlist lines = {0};
     SCOPED(buf_release) struct buf text = {0};

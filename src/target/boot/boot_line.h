@@ -3,21 +3,12 @@
 
 #include "base/strlist.h"
 
-/* Adds the words of `line` as the kernel splits them, quotes kept. */
-void boot_line_split(const char *line, struct strlist *out);
-
 /* `usual` with `more` (or NULL) after its kernel parameters, and so before any "--". Words that a
  * boot loader adds, and ktoll's own, are left out of `usual`. New. */
 char *boot_line_extend(const char *usual, const char *more);
-
-/* The value of the kernel parameter `name`, the last if it is repeated. New, or NULL. */
-char *boot_line_value(const char *line, const char *name);
 
 /* Adds what to put at the end of `seen`, and what to take out, so that it means what `wanted` does.
  * A boot loader's own words and quoting do not count. */
 void boot_line_compare(const char *wanted, const char *seen, struct strlist *add,
                        struct strlist *remove);
 bool boot_line_same(const char *a, const char *b);
-
-/* A word without its double quotes, as the kernel takes it. New. */
-char *boot_word_unquoted(const char *word);

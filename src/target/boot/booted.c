@@ -85,11 +85,6 @@ void booted_usual(struct target *target, const struct booted *now, struct booted
     booted_copy(now, out);
 }
 
-const char *boot_installed_release(const char *kernel)
-{
-    return kernel && text_starts(kernel, "installed:") ? strchr(kernel, ':') + 1 : NULL;
-}
-
 /* sshd answers well before the last service has started. Only systemd can say when that is. */
 static bool await_start_up(struct link *link, struct error *err)
 {

@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "base/text.h"
+#include "kernel/cmdline.h"
 #include "target/boot/boot_host.h"
 #include "target/boot/boot_line.h"
 
@@ -44,9 +45,9 @@ static bool quote_line(const char *line, struct buf *out, struct error *err)
 {
     SCOPED(strlist_release) struct strlist words = {0};
 
-    boot_line_split(line, &words);
+    cmdline_tokens(line, &words);
     for (size_t i = 0; i < words.count; i++) {
-        SCOPED(mem_free) char *word = boot_word_unquoted(words.items[i]);
+        SCOPED(mem_free) char *word = cmdline_unquoted(words.items[i]);
 
         if (strpbrk(word, "'\\\n"))
             return error_set(err, ERROR_STATE,

@@ -1,9 +1,9 @@
 #include "target/boot/manual.h"
 
 #include "base/text.h"
+#include "kernel/image.h"
 #include "target/boot/boot_line.h"
 #include "target/boot/booted.h"
-#include "target/boot/identity.h"
 
 /* The last boot that was used, the visit that used it, and its variant unless that is as usual. */
 #define BOOT_KEY "manual.boot"
@@ -14,7 +14,7 @@
 static void describe_goal(const struct boot_request *boot, const struct booted *usual,
                           struct booted *goal)
 {
-    const char *installed = boot_installed_release(boot->kernel);
+    const char *installed = kernel_installed_release(boot->kernel);
     SCOPED(buf_release) struct buf more = {0};
     bool is_recognisable = !boot->initrd && !boot->modules;
     struct error unreadable;
@@ -26,7 +26,11 @@ static void describe_goal(const struct boot_request *boot, const struct booted *
     } else if (installed) {
         goal->release = text_copy(installed);
     } else {
-        is_recognisable &= image_identify(boot->kernel, goal, &unreadable) && goal->build;
+        SCOPED(kernel_image_release) struct kernel_image image = {0};
+
+        is_recognisable &= kernel_image_read(boot->kernel, &image, &unreadable) && image.build;
+        goal->release = text_copy(image.release);
+        goal->build = text_copy(image.build);
     }
     /* With nothing to know its files by, the user vouches for them. */
     if (!is_recognisable)
@@ -76,7 +80,7 @@ static void ask_for(const struct target *target, const struct boot_request *boot
 
     error_record(err, ERROR_PAUSED, "reboot %s into variant '%s' (round %u, boot %u)", target->host,
                  boot->variant, target->round, target->position + 1);
-    if (boot->kernel && !boot_installed_release(boot->kernel))
+    if (boot->kernel && !kernel_installed_release(boot->kernel))
         error_add_line(err, "  image:        %s", boot->kernel);
     if (boot->initrd)
         error_add_line(err, "  initrd:       %s", boot->initrd);

@@ -8,7 +8,7 @@
 #include "base/file.h"
 #include "base/hash.h"
 #include "base/text.h"
-#include "target/boot/identity.h"
+#include "kernel/image.h"
 #include "target/boot/upload.h"
 
 /* Takes the folder itself, the one above it, or an INSTALL_MOD_PATH. New, or NULL. */
@@ -31,15 +31,15 @@ static char *find_modules(const char *given, const char *release)
 
 static bool is_file_kernel(const struct boot_request *boot)
 {
-    return boot->kernel && !boot_installed_release(boot->kernel);
+    return boot->kernel && !kernel_installed_release(boot->kernel);
 }
 
 bool stage_check_request(const struct boot_request *boot, struct error *err)
 {
-    SCOPED(booted_release) struct booted image = {0};
+    SCOPED(kernel_image_release) struct kernel_image image = {0};
     SCOPED(buf_release) struct buf first_byte = {0};
 
-    if ((is_file_kernel(boot) && !image_identify(boot->kernel, &image, err)) ||
+    if ((is_file_kernel(boot) && !kernel_image_read(boot->kernel, &image, err)) ||
         (boot->initrd && !file_read(boot->initrd, 1, &first_byte, err))) {
         err->kind = ERROR_USAGE;
         return false;
@@ -168,9 +168,9 @@ static bool stage_modules(const struct boot_host *machine, const struct boot_req
 static bool stage_file(const struct boot_host *machine, const struct boot_request *boot,
                        const struct staged *usual, struct staged *out, struct error *err)
 {
-    SCOPED(booted_release) struct booted image = {0};
+    SCOPED(kernel_image_release) struct kernel_image image = {0};
 
-    if (!image_identify(boot->kernel, &image, err) ||
+    if (!kernel_image_read(boot->kernel, &image, err) ||
         (image.release && !stage_installed(machine, image.release, out, err)) ||
         !upload_file(machine, boot->kernel, &out->kernel, err))
         return false;
@@ -188,7 +188,7 @@ bool stage_variant(const struct boot_host *machine, const struct boot_request *b
     if (is_file_kernel(boot))
         ok = stage_file(machine, boot, usual, out, err);
     else if (boot->kernel)
-        ok = stage_installed(machine, boot_installed_release(boot->kernel), out, err);
+        ok = stage_installed(machine, kernel_installed_release(boot->kernel), out, err);
     else
         *out = (struct staged){.kernel = text_copy(usual->kernel),
                                .initrd = text_copy(usual->initrd),

@@ -1,6 +1,5 @@
 #include "target/qemu/image.h"
 
-#include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -9,17 +8,9 @@
 
 #include "base/file.h"
 #include "base/text.h"
+#include "kernel/image.h"
 
-/* From the kernel's Documentation/arch/x86/boot.rst. */
-enum {
-    SETUP_START = 0x200,
-    MAGIC_AT = 0x202,
-    VERSION_POINTER_AT = 0x20e,
-    LOAD_FLAGS_AT = 0x236,
-    IS_64_BIT = 1,
-    SETUP_MOST_BYTES = 1 << 16,
-    CONFIG_MOST_BYTES = 8 << 20,
-};
+enum { CONFIG_MOST_BYTES = 8 << 20 };
 
 static bool is_kind(const char *path, mode_t kind)
 {
@@ -40,11 +31,11 @@ static char *first_of_kind(const struct strlist *paths, mode_t kind)
 
 static bool locate(const char *kernel, char **out, struct error *err)
 {
-    static const char installed[] = "installed:";
+    const char *installed = kernel_installed_release(kernel);
     SCOPED(strlist_release) struct strlist places = {0};
     struct utsname system;
 
-    if (kernel && !text_starts(kernel, installed)) {
+    if (kernel && !installed) {
         *out = realpath(kernel, NULL);
         if (!*out)
             return error_errno(err, ERROR_USAGE, "cannot find the kernel '%s'", kernel);
@@ -54,7 +45,7 @@ static bool locate(const char *kernel, char **out, struct error *err)
                          kernel);
     }
     uname(&system);
-    const char *release = kernel ? kernel + strlen(installed) : system.release;
+    const char *release = installed ? installed : system.release;
     strlist_addf(&places, "/boot/vmlinuz-%s", release);
     strlist_addf(&places, "/lib/modules/%s/vmlinuz", release);
     *out = first_of_kind(&places, S_IFREG);
@@ -65,28 +56,24 @@ static bool locate(const char *kernel, char **out, struct error *err)
 
 static bool read_release(struct image *image, struct error *err)
 {
-    SCOPED(buf_release) struct buf setup = {0};
+    SCOPED(kernel_image_release) struct kernel_image header = {0};
 
-    if (!file_read(image->path, SETUP_MOST_BYTES, &setup, err)) {
+    if (!kernel_image_read(image->path, &header, err)) {
         err->kind = ERROR_USAGE;
         return error_hint(err, "Where only root may read a kernel, use a readable copy of it.");
     }
-    const uint8_t *bytes = (const uint8_t *)buf_str(&setup);
-    if (setup.size <= LOAD_FLAGS_AT || memcmp(bytes + MAGIC_AT, "HdrS", 4) != 0)
+    if (!header.is_bzimage)
         return error_set(err, ERROR_USAGE,
                          "'%s' is not an x86 kernel image; use a distribution's vmlinuz, or a "
                          "build tree's arch/x86/boot/bzImage",
                          image->path);
-    if (!(bytes[LOAD_FLAGS_AT] & IS_64_BIT))
+    if (!header.is_64_bit)
         return error_set(err, ERROR_USAGE,
                          "'%s' is a 32-bit kernel, which cannot run this machine's programs; "
                          "build it with ktoll's guest.config",
                          image->path);
-    const size_t at =
-        SETUP_START + bytes[VERSION_POINTER_AT] + ((size_t)bytes[VERSION_POINTER_AT + 1] << 8);
-    const char *version = at < setup.size ? setup.data + at : "";
-    image->release = text_copy_n(version, strcspn(version, " /"));
-    return *image->release ||
+    image->release = text_copy(header.release);
+    return image->release ||
            error_set(err, ERROR_USAGE, "the kernel '%s' does not name its release", image->path);
 }
 

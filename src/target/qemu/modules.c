@@ -1,6 +1,5 @@
 #include "target/qemu/modules.h"
 
-#include <archive.h>
 #include <elf.h>
 #include <fts.h>
 #include <stdlib.h>
@@ -8,8 +7,9 @@
 
 #include "base/strmap.h"
 #include "base/text.h"
+#include "kernel/unpack.h"
 
-enum { CHUNK = 1 << 16, MODULE_MOST_BYTES = 512 << 20 };
+enum { MODULE_MOST_BYTES = 512 << 20 };
 
 /* The kernel reads '-' in a module's name as '_'. New. */
 static char *module_name(const char *file)
@@ -49,32 +49,6 @@ static bool index_folder(const char *folder, struct strmap *paths, struct error 
     }
     fts_close(walk);
     return true;
-}
-
-static bool read_uncompressed(const char *path, struct buf *out, struct error *err)
-{
-    struct archive *reader = archive_read_new();
-    struct archive_entry *entry = NULL;
-    la_ssize_t got = -1;
-
-    archive_read_support_filter_gzip(reader);
-    archive_read_support_filter_xz(reader);
-    archive_read_support_filter_zstd(reader);
-    archive_read_support_format_raw(reader);
-    if (archive_read_open_filename(reader, path, CHUNK) == ARCHIVE_OK &&
-        archive_read_next_header(reader, &entry) == ARCHIVE_OK) {
-        while (out->size < MODULE_MOST_BYTES &&
-               (got = archive_read_data(reader, buf_reserve(out, CHUNK), CHUNK)) > 0)
-            buf_truncate(out, out->size + (size_t)got);
-    }
-    if (got != 0) {
-        const char *why = archive_error_string(reader);
-
-        error_record(err, ERROR_USAGE, "cannot read the module '%s': %s", path,
-                     why ? why : "it is damaged");
-    }
-    archive_read_free(reader);
-    return got == 0;
 }
 
 static bool copy_out(const struct buf *file, uint64_t offset, void *out, size_t size)
@@ -132,8 +106,8 @@ static bool add_module(const struct strmap *paths, const char *wanted, // NOLINT
     if (!path || strlist_find(seen, name, NULL))
         return true;
     strlist_add(seen, name);
-    if (!read_uncompressed(path, &bytes, err))
-        return false;
+    if (!unpack_file(path, MODULE_MOST_BYTES, &bytes, err))
+        return error_wrap(err, "cannot read the module %s", name);
     if (!read_dependencies(&bytes, &needs))
         return error_set(err, ERROR_USAGE, "'%s' is not a 64-bit kernel module", path);
     for (size_t i = 0; i < needs.count; i++) {

@@ -7,6 +7,7 @@
 #include <sys/random.h>
 
 #include "base/text.h"
+#include "kernel/cmdline.h"
 #include "link/files.h"
 #include "target/boot/boot_line.h"
 
@@ -25,8 +26,8 @@ static const char *run_tag(const struct reboot *reboot)
 
 static bool is_our_boot(const struct reboot *reboot, const struct booted *now)
 {
-    SCOPED(mem_free) char *token = boot_line_value(now->line, TOKEN);
-    SCOPED(mem_free) char *stuck = boot_line_value(now->line, BOOT_STUCK_PARAMETER);
+    SCOPED(mem_free) char *token = cmdline_value(now->line, TOKEN);
+    SCOPED(mem_free) char *stuck = cmdline_value(now->line, BOOT_STUCK_PARAMETER);
 
     return text_equal(stuck, reboot->session->name) ||
            (token && text_starts(token, run_tag(reboot)));
@@ -34,8 +35,8 @@ static bool is_our_boot(const struct reboot *reboot, const struct booted *now)
 
 static bool is_from_any_run(const struct booted *booted)
 {
-    SCOPED(mem_free) char *token = boot_line_value(booted->line, TOKEN);
-    SCOPED(mem_free) char *stuck = boot_line_value(booted->line, BOOT_STUCK_PARAMETER);
+    SCOPED(mem_free) char *token = cmdline_value(booted->line, TOKEN);
+    SCOPED(mem_free) char *stuck = cmdline_value(booted->line, BOOT_STUCK_PARAMETER);
 
     return token || stuck;
 }
@@ -218,8 +219,8 @@ static bool prove_boot(const struct reboot *reboot, const struct staged *files, 
                        const struct booted *now, struct error *err)
 {
     const char *host = reboot->session->target->host;
-    SCOPED(mem_free) char *seen = boot_line_value(now->line, TOKEN);
-    SCOPED(mem_free) char *stuck = boot_line_value(now->line, BOOT_STUCK_PARAMETER);
+    SCOPED(mem_free) char *seen = cmdline_value(now->line, TOKEN);
+    SCOPED(mem_free) char *stuck = cmdline_value(now->line, BOOT_STUCK_PARAMETER);
 
     if (reboot->restart.was_reset)
         return error_set(err, ERROR_FAILED,
