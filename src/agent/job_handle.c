@@ -14,44 +14,44 @@
 #include "base/text.h"
 #include "protocol/job_wire.h"
 
-static void close_descriptors(struct group *group)
+static void close_descriptors(struct job_handle *handle)
 {
-    fd_close(&group->channel.in);
-    fd_close(&group->pace_fd);
-    fd_close(&group->freeze_fd);
+    fd_close(&handle->channel.in);
+    fd_close(&handle->pace_fd);
+    fd_close(&handle->freeze_fd);
 }
 
 /* With its channel closed, the keeper kills its tree and exits. */
-static void destroy(struct groups *groups, struct group *group)
+static void destroy(struct job_handles *handles, struct job_handle *handle)
 {
-    close_descriptors(group);
-    if (group->keeper > 0)
-        waitpid(group->keeper, NULL, 0);
-    if (group->cgroup)
-        cgroup_destroy(group->cgroup);
-    for (size_t i = 0; i < groups->count; i++) {
-        if (groups->items[i] == group)
-            groups->items[i] = groups->items[--groups->count];
+    close_descriptors(handle);
+    if (handle->keeper > 0)
+        waitpid(handle->keeper, NULL, 0);
+    if (handle->cgroup)
+        cgroup_destroy(handle->cgroup);
+    for (size_t i = 0; i < handles->count; i++) {
+        if (handles->items[i] == handle)
+            handles->items[i] = handles->items[--handles->count];
     }
-    if (group->board != MAP_FAILED)
-        munmap(group->board, sizeof *group->board);
-    buf_release(&group->channel.pending);
-    tree_release(&group->tree);
-    job_result_release(&group->result);
-    free(group->name);
-    free(group->cgroup);
-    free(group);
+    if (handle->board != MAP_FAILED)
+        munmap(handle->board, sizeof *handle->board);
+    buf_release(&handle->channel.pending);
+    tree_release(&handle->tree);
+    job_result_release(&handle->result);
+    free(handle->name);
+    free(handle->cgroup);
+    free(handle);
 }
 
 /* A keeper must hold no other end of anything, or nobody would see end-of-file. */
-static _Noreturn void become_keeper(struct groups *groups, int channel, int pace_fd,
+static _Noreturn void become_keeper(struct job_handles *handles, int channel, int pace_fd,
                                     struct keeper_board *board)
 {
     const int null = open("/dev/null", O_RDWR | O_CLOEXEC);
 
-    for (size_t i = 0; i < groups->count; i++)
-        close_descriptors(groups->items[i]);
-    close(groups->journal->fd);
+    for (size_t i = 0; i < handles->count; i++)
+        close_descriptors(handles->items[i]);
+    close(handles->journal->fd);
     dup2(null, STDIN_FILENO);
     dup2(null, STDOUT_FILENO);
     close(null);
@@ -59,76 +59,78 @@ static _Noreturn void become_keeper(struct groups *groups, int channel, int pace
     keeper_run(channel, pace_fd, board);
 }
 
-static bool hire_keeper(struct groups *groups, bool paced, struct group **out, struct error *err)
+static bool hire_keeper(struct job_handles *handles, bool paced, struct job_handle **out,
+                        struct error *err)
 {
-    struct group *group = mem_new(1, sizeof *group);
+    struct job_handle *handle = mem_new(1, sizeof *handle);
     int channel[2] = {-1, -1}, pace[2] = {-1, -1};
 
-    *VEC_ADD(groups) = group;
-    group->board =
-        mmap(NULL, sizeof *group->board, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
-    const bool ready = group->board != MAP_FAILED &&
+    *VEC_ADD(handles) = handle;
+    handle->board = mmap(NULL, sizeof *handle->board, PROT_READ | PROT_WRITE,
+                         MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+    const bool ready = handle->board != MAP_FAILED &&
                        socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, channel) == 0 &&
                        (!paced || socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, pace) == 0);
-    group->channel = (struct stream){channel[0], channel[0]};
-    group->pace_fd = pace[0];
-    group->freeze_fd = -1;
-    group->keeper = ready ? fork() : -1;
-    if (group->keeper == 0)
-        become_keeper(groups, channel[1], pace[1], group->board);
+    handle->channel = (struct stream){channel[0], channel[0]};
+    handle->pace_fd = pace[0];
+    handle->freeze_fd = -1;
+    handle->keeper = ready ? fork() : -1;
+    if (handle->keeper == 0)
+        become_keeper(handles, channel[1], pace[1], handle->board);
     fd_close(&channel[1]);
     fd_close(&pace[1]);
-    if (group->keeper < 0) {
+    if (handle->keeper < 0) {
         error_record_errno(err, ERROR_FAILED, "cannot start a process");
-        destroy(groups, group);
+        destroy(handles, handle);
         return false;
     }
-    group->tree.root = group->keeper;
-    *out = group;
+    handle->tree.root = handle->keeper;
+    *out = handle;
     return true;
 }
 
-static bool take_keeper(struct groups *groups, bool paced, struct group **out, struct error *err)
+static bool take_keeper(struct job_handles *handles, bool paced, struct job_handle **out,
+                        struct error *err)
 {
     /* A pacing socket can only be handed over by fork. */
-    for (size_t i = 0; !paced && i < groups->count; i++) {
-        if (!groups->items[i]->in_use) {
-            *out = groups->items[i];
+    for (size_t i = 0; !paced && i < handles->count; i++) {
+        if (!handles->items[i]->in_use) {
+            *out = handles->items[i];
             return true;
         }
     }
-    return hire_keeper(groups, paced, out, err);
+    return hire_keeper(handles, paced, out, err);
 }
 
-static bool give_cgroup(struct groups *groups, struct group *group, struct error *err)
+static bool give_cgroup(struct job_handles *handles, struct job_handle *handle, struct error *err)
 {
-    if (group->cgroup)
+    if (handle->cgroup)
         return true;
     if (!cgroup_home())
         return error_set(err, ERROR_FAILED, "no cgroup2 group is delegated to this user");
     /* The time tells apart keepers with one pid in different namespaces. */
-    char *path = text_format("%s/ktoll-%d-%.0f", cgroup_home(), group->keeper, clock_now() * 1e6);
-    if (!journal_cgroup(groups->journal, path, err) ||
-        !cgroup_create(path, &group->freeze_fd, err)) {
+    char *path = text_format("%s/ktoll-%d-%.0f", cgroup_home(), handle->keeper, clock_now() * 1e6);
+    if (!journal_cgroup(handles->journal, path, err) ||
+        !cgroup_create(path, &handle->freeze_fd, err)) {
         free(path);
         return false;
     }
-    group->cgroup = path;
+    handle->cgroup = path;
     return true;
 }
 
-bool groups_try_cgroup(struct groups *groups, struct error *err)
+bool handles_try_cgroup(struct job_handles *handles, struct error *err)
 {
-    struct group *group;
+    struct job_handle *handle;
 
-    return take_keeper(groups, false, &group, err) && give_cgroup(groups, group, err);
+    return take_keeper(handles, false, &handle, err) && give_cgroup(handles, handle, err);
 }
 
-bool groups_await(const struct groups *groups, int fd, double deadline, bool *ready,
-                  struct error *err)
+bool handles_await(const struct job_handles *handles, int fd, double deadline, bool *ready,
+                   struct error *err)
 {
     struct pollfd fds[] = {{.fd = fd, .events = POLLIN},
-                           {.fd = groups->controller_fd, .events = POLLIN}};
+                           {.fd = handles->controller_fd, .events = POLLIN}};
 
     if (clock_poll(fds, COUNT_OF(fds), deadline) == WAIT_INTERRUPTED || fds[1].revents)
         return error_set(err, ERROR_INTERRUPTED, "the agent was told to stop");
@@ -137,74 +139,74 @@ bool groups_await(const struct groups *groups, int fd, double deadline, bool *re
 }
 
 /* *reply stays empty, and *heard false, if the deadline comes first. */
-static bool hear(const struct groups *groups, struct group *group, double deadline,
+static bool hear(const struct job_handles *handles, struct job_handle *handle, double deadline,
                  struct message *reply, bool *heard, struct error *err)
 {
-    *heard = group->channel.pending.size > 0;
-    if (!*heard && !groups_await(groups, group->channel.in, deadline, heard, err))
+    *heard = handle->channel.pending.size > 0;
+    if (!*heard && !handles_await(handles, handle->channel.in, deadline, heard, err))
         return false;
     if (!*heard)
         return true;
-    if (!frame_receive(&group->channel, NO_DEADLINE, reply, err))
+    if (!frame_receive(&handle->channel, NO_DEADLINE, reply, err))
         return error_wrap(err, "lost the process that keeps the job");
-    if (group->running && message_field(reply, "result")) {
-        wire_take_result(message_field(reply, "result"), &group->result);
-        group->running = false;
+    if (handle->running && message_field(reply, "result")) {
+        wire_take_result(message_field(reply, "result"), &handle->result);
+        handle->running = false;
     }
     return frame_check_reply(reply, err);
 }
 
-static bool send_job(struct groups *groups, struct group *group, const struct job *job,
-                     const struct group_options *options, struct error *err)
+static bool send_job(struct job_handles *handles, struct job_handle *handle, const struct job *job,
+                     const struct start_options *options, struct error *err)
 {
     SCOPED(message_release) struct message order = {0};
     SCOPED(message_release) struct message reply = {0};
     bool heard;
 
-    if (options->in_cgroup && !give_cgroup(groups, group, err))
+    if (options->in_cgroup && !give_cgroup(handles, handle, err))
         return false;
     wire_add_job(&order, "job", job);
-    message_add(&order, "cgroup", options->in_cgroup ? group->cgroup : NULL);
+    message_add(&order, "cgroup", options->in_cgroup ? handle->cgroup : NULL);
     message_add_int(&order, "linger", options->name != NULL);
-    return frame_send(&group->channel, &order, err) &&
-           hear(groups, group, NO_DEADLINE, &reply, &heard, err);
+    return frame_send(&handle->channel, &order, err) &&
+           hear(handles, handle, NO_DEADLINE, &reply, &heard, err);
 }
 
-bool group_start(struct groups *groups, const struct job *job, const struct group_options *options,
-                 struct group **out, struct error *err)
+bool handle_start(struct job_handles *handles, const struct job *job,
+                  const struct start_options *options, struct job_handle **out, struct error *err)
 {
-    struct group *group;
+    struct job_handle *handle;
 
-    if (!take_keeper(groups, options->paced, &group, err))
+    if (!take_keeper(handles, options->paced, &handle, err))
         return false;
-    group->in_use = group->running = true;
-    group->in_cgroup = options->in_cgroup;
-    group->name = text_copy(options->name);
+    handle->in_use = handle->running = true;
+    handle->in_cgroup = options->in_cgroup;
+    handle->name = text_copy(options->name);
     /* Pids may have been reused since the last job. */
-    group->tree.strangers.count = 0;
-    if (!send_job(groups, group, job, options, err)) {
-        destroy(groups, group);
+    handle->tree.strangers.count = 0;
+    if (!send_job(handles, handle, job, options, err)) {
+        destroy(handles, handle);
         return false;
     }
-    *out = group;
+    *out = handle;
     return true;
 }
 
-bool groups_run_series(struct groups *groups, const struct job *jobs, size_t count,
-                       struct job_result *results, struct error *err)
+bool handles_run_series(struct job_handles *handles, const struct job *jobs, size_t count,
+                        struct job_result *results, struct error *err)
 {
     SCOPED(message_release) struct message order = {0};
     SCOPED(message_release) struct message reply = {0};
-    struct group *group;
+    struct job_handle *handle;
     bool heard;
 
-    if (!take_keeper(groups, false, &group, err))
+    if (!take_keeper(handles, false, &handle, err))
         return false;
     for (size_t i = 0; i < count; i++)
         wire_add_job(&order, "series", &jobs[i]);
-    if (!frame_send(&group->channel, &order, err) ||
-        !hear(groups, group, NO_DEADLINE, &reply, &heard, err)) {
-        destroy(groups, group);
+    if (!frame_send(&handle->channel, &order, err) ||
+        !hear(handles, handle, NO_DEADLINE, &reply, &heard, err)) {
+        destroy(handles, handle);
         return false;
     }
     for (size_t i = 0; i < count && i < reply.count; i++)
@@ -212,51 +214,52 @@ bool groups_run_series(struct groups *groups, const struct job *jobs, size_t cou
     return true;
 }
 
-bool group_wait(const struct groups *groups, struct group *group, double deadline,
-                struct error *err)
+bool handle_wait(const struct job_handles *handles, struct job_handle *handle, double deadline,
+                 struct error *err)
 {
     SCOPED(message_release) struct message reply = {0};
     bool heard;
 
-    return !group->running || hear(groups, group, deadline, &reply, &heard, err);
+    return !handle->running || hear(handles, handle, deadline, &reply, &heard, err);
 }
 
-bool group_stop(const struct groups *groups, struct group *group, struct error *err)
+bool handle_stop(const struct job_handles *handles, struct job_handle *handle, struct error *err)
 {
     SCOPED(message_release) struct message order = {0};
 
-    if (!group->running)
+    if (!handle->running)
         return true;
     message_add(&order, "end", "");
-    return frame_send(&group->channel, &order, err) && group_wait(groups, group, NO_DEADLINE, err);
+    return frame_send(&handle->channel, &order, err) &&
+           handle_wait(handles, handle, NO_DEADLINE, err);
 }
 
-void group_finish(struct groups *groups, struct group *group)
+void handle_finish(struct job_handles *handles, struct job_handle *handle)
 {
-    if (group->running || group->name || group->pace_fd >= 0) {
-        destroy(groups, group);
+    if (handle->running || handle->name || handle->pace_fd >= 0) {
+        destroy(handles, handle);
         return;
     }
-    if (group->in_cgroup)
-        cgroup_freeze(group->freeze_fd, false);
-    job_result_release(&group->result);
-    group->in_use = false;
+    if (handle->in_cgroup)
+        cgroup_freeze(handle->freeze_fd, false);
+    job_result_release(&handle->result);
+    handle->in_use = false;
 }
 
-struct group *groups_find(const struct groups *groups, const char *name)
+struct job_handle *handles_find(const struct job_handles *handles, const char *name)
 {
-    for (size_t i = 0; name && i < groups->count; i++) {
-        if (text_equal(groups->items[i]->name, name))
-            return groups->items[i];
+    for (size_t i = 0; name && i < handles->count; i++) {
+        if (text_equal(handles->items[i]->name, name))
+            return handles->items[i];
     }
     return NULL;
 }
 
-void groups_release(struct groups *groups)
+void handles_release(struct job_handles *handles)
 {
-    while (groups->count > 0)
-        destroy(groups, groups->items[0]);
-    free(groups->items);
-    groups->items = NULL;
-    groups->capacity = 0;
+    while (handles->count > 0)
+        destroy(handles, handles->items[0]);
+    free(handles->items);
+    handles->items = NULL;
+    handles->capacity = 0;
 }

@@ -7,7 +7,7 @@
 #include "agent/tree.h"
 #include "protocol/frame.h"
 
-struct group {
+struct job_handle {
     bool in_use;
     char *name; /* of one that lingers, else NULL */
     pid_t keeper;
@@ -22,40 +22,40 @@ struct group {
     struct job_result result;
 };
 
-/* Owns the groups. */
-struct groups {
-    VEC_FIELDS(struct group *);
+/* Owns the handles. */
+struct job_handles {
+    VEC_FIELDS(struct job_handle *);
     struct journal *journal;
     int controller_fd; /* anything on it during a wait means that the controller has gone */
 };
 
-struct group_options {
+struct start_options {
     const char *name; /* makes it linger after its first process */
     bool paced;
     bool in_cgroup;
 };
 
 /* Runs jobs one after another, until one fails. */
-bool groups_run_series(struct groups *groups, const struct job *jobs, size_t count,
-                       struct job_result *results, struct error *err);
+bool handles_run_series(struct job_handles *handles, const struct job *jobs, size_t count,
+                        struct job_result *results, struct error *err);
 
-/* Returns once the job has started. The group is borrowed until group_finish, which must follow a
+/* Returns once the job has started. The handle is borrowed until handle_finish, which must follow a
  * success. */
-bool group_start(struct groups *groups, const struct job *job, const struct group_options *options,
-                 struct group **out, struct error *err);
+bool handle_start(struct job_handles *handles, const struct job *job,
+                  const struct start_options *options, struct job_handle **out, struct error *err);
 /* Sleeps until its first process ends or `deadline` passes; `running` tells which. */
-bool group_wait(const struct groups *groups, struct group *group, double deadline,
-                struct error *err);
+bool handle_wait(const struct job_handles *handles, struct job_handle *handle, double deadline,
+                 struct error *err);
 /* Kills the job if it still runs, with JOB_TIMED_OUT as its result. */
-bool group_stop(const struct groups *groups, struct group *group, struct error *err);
-/* Kills whatever is left, and frees the group for another job. */
-void group_finish(struct groups *groups, struct group *group);
+bool handle_stop(const struct job_handles *handles, struct job_handle *handle, struct error *err);
+/* Kills whatever is left, and frees the handle for another job. */
+void handle_finish(struct job_handles *handles, struct job_handle *handle);
 
 /* Gives an idle keeper a cgroup, to learn whether that works here. */
-bool groups_try_cgroup(struct groups *groups, struct error *err);
+bool handles_try_cgroup(struct job_handles *handles, struct error *err);
 /* Sleeps until `fd` is readable (*ready) or `deadline` passes; fails if the controller has gone. */
-bool groups_await(const struct groups *groups, int fd, double deadline, bool *ready,
-                  struct error *err);
+bool handles_await(const struct job_handles *handles, int fd, double deadline, bool *ready,
+                   struct error *err);
 /* Borrowed, or NULL. */
-struct group *groups_find(const struct groups *groups, const char *name);
-void groups_release(struct groups *groups);
+struct job_handle *handles_find(const struct job_handles *handles, const char *name);
+void handles_release(struct job_handles *handles);

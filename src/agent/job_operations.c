@@ -48,9 +48,9 @@ bool op_run(struct agent *agent, const struct message *request, struct message *
 
     if (!take_jobs(request, &jobs, err))
         return false;
-    SCOPED(mem_free) struct group **started = mem_new(jobs.count, sizeof *started);
+    SCOPED(mem_free) struct job_handle **started = mem_new(jobs.count, sizeof *started);
     SCOPED(mem_free) struct job_result *results = mem_new(jobs.count, sizeof *results);
-    struct trial trial = {&agent->groups,           jobs.items, jobs.count,
+    struct trial trial = {&agent->handles,          jobs.items, jobs.count,
                           wire_take_turns(request), started,    .results = results};
     const double busy_before_s = facts_busy_s();
     const bool ok = run_in_style(&trial, err);
@@ -62,7 +62,7 @@ bool op_run(struct agent *agent, const struct message *request, struct message *
         wire_add_result(reply, "result", started[i] ? &started[i]->result : &results[i]);
         job_result_release(&results[i]);
         if (started[i])
-            group_finish(&agent->groups, started[i]);
+            handle_finish(&agent->handles, started[i]);
     }
     return ok;
 }
@@ -71,59 +71,59 @@ bool op_spawn(struct agent *agent, const struct message *request, struct message
               struct error *err)
 {
     SCOPED(jobs_release) struct jobs jobs = {0};
-    const struct group_options options = {.name = message_text(request, "name")};
-    struct group *group;
+    const struct start_options options = {.name = message_text(request, "name")};
+    struct job_handle *handle;
 
     (void)reply;
-    if (!options.name || groups_find(&agent->groups, options.name))
-        return error_set(err, ERROR_FAILED, "a group needs a name of its own");
+    if (!options.name || handles_find(&agent->handles, options.name))
+        return error_set(err, ERROR_FAILED, "a service needs a name of its own");
     return take_jobs(request, &jobs, err) &&
-           group_start(&agent->groups, &jobs.items[0], &options, &group, err);
+           handle_start(&agent->handles, &jobs.items[0], &options, &handle, err);
 }
 
-static bool find_named(const struct agent *agent, const struct message *request, struct group **out,
-                       struct error *err)
+static bool find_named(const struct agent *agent, const struct message *request,
+                       struct job_handle **out, struct error *err)
 {
     const char *name = message_text(request, "name");
 
-    *out = groups_find(&agent->groups, name);
-    return *out || error_set(err, ERROR_FAILED, "no group is named '%s'", name ? name : "");
+    *out = handles_find(&agent->handles, name);
+    return *out || error_set(err, ERROR_FAILED, "no service is named '%s'", name ? name : "");
 }
 
 bool op_wait(struct agent *agent, const struct message *request, struct message *reply,
              struct error *err)
 {
-    struct group *group;
+    struct job_handle *handle;
 
-    if (!find_named(agent, request, &group, err) ||
-        !group_wait(&agent->groups, group, clock_now() + message_real(request, "seconds"), err))
+    if (!find_named(agent, request, &handle, err) ||
+        !handle_wait(&agent->handles, handle, clock_now() + message_real(request, "seconds"), err))
         return false;
-    wire_add_result(reply, "result", &group->result);
+    wire_add_result(reply, "result", &handle->result);
     return true;
 }
 
 bool op_freeze(struct agent *agent, const struct message *request, struct message *reply,
                struct error *err)
 {
-    struct group *group;
+    struct job_handle *handle;
 
     (void)reply;
-    if (!find_named(agent, request, &group, err))
+    if (!find_named(agent, request, &handle, err))
         return false;
-    tree_freeze(&group->tree, message_int(request, "frozen"));
+    tree_freeze(&handle->tree, message_int(request, "frozen"));
     return true;
 }
 
 bool op_usage(struct agent *agent, const struct message *request, struct message *reply,
               struct error *err)
 {
-    struct group *group;
+    struct job_handle *handle;
 
-    if (!find_named(agent, request, &group, err))
+    if (!find_named(agent, request, &handle, err))
         return false;
-    struct job_result so_far = {.usage = group->board->reaped};
-    tree_scan(&group->tree);
-    tree_add_usage(&group->tree, &so_far.usage);
+    struct job_result so_far = {.usage = handle->board->reaped};
+    tree_scan(&handle->tree);
+    tree_add_usage(&handle->tree, &so_far.usage);
     wire_add_result(reply, "result", &so_far);
     return true;
 }
@@ -132,12 +132,12 @@ bool op_thread_states(struct agent *agent, const struct message *request, struct
                       struct error *err)
 {
     SCOPED(strlist_release) struct strlist states = {0};
-    struct group *group;
+    struct job_handle *handle;
 
-    if (!find_named(agent, request, &group, err))
+    if (!find_named(agent, request, &handle, err))
         return false;
-    tree_scan(&group->tree);
-    message_add_int(reply, "threads", tree_thread_states(&group->tree, &states));
+    tree_scan(&handle->tree);
+    message_add_int(reply, "threads", tree_thread_states(&handle->tree, &states));
     message_add_list(reply, "state", &states);
     return true;
 }
@@ -145,28 +145,29 @@ bool op_thread_states(struct agent *agent, const struct message *request, struct
 bool op_root(struct agent *agent, const struct message *request, struct message *reply,
              struct error *err)
 {
-    struct group *group;
+    struct job_handle *handle;
 
-    if (!find_named(agent, request, &group, err))
+    if (!find_named(agent, request, &handle, err))
         return false;
-    message_add_int(reply, "pid", group->tree.root);
+    message_add_int(reply, "pid", handle->tree.root);
     return true;
 }
 
 bool op_kill(struct agent *agent, const struct message *request, struct message *reply,
              struct error *err)
 {
-    struct group *group = groups_find(&agent->groups, message_text(request, "name"));
+    struct job_handle *handle = handles_find(&agent->handles, message_text(request, "name"));
     bool ok = true;
 
     (void)reply;
-    if (!group)
+    if (!handle)
         return true;
-    if (group->board->ended == 0) {
-        tree_freeze(&group->tree, false);
-        kill(group->board->launched.pid, (int)message_int(request, "signal"));
-        ok = group_wait(&agent->groups, group, clock_now() + message_real(request, "seconds"), err);
+    if (handle->board->ended == 0) {
+        tree_freeze(&handle->tree, false);
+        kill(handle->board->launched.pid, (int)message_int(request, "signal"));
+        ok = handle_wait(&agent->handles, handle, clock_now() + message_real(request, "seconds"),
+                         err);
     }
-    group_finish(&agent->groups, group);
+    handle_finish(&agent->handles, handle);
     return ok;
 }

@@ -5,7 +5,7 @@
 #include "agent/root_agent.h"
 
 struct agent {
-    struct groups groups;
+    struct job_handles handles;
     struct journal *journal;
     VEC(int) knob_locks;
     struct root_agent root_agent;

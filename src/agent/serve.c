@@ -35,7 +35,7 @@ static bool op_goodbye(struct agent *agent, const struct message *request, struc
 {
     (void)request, (void)reply;
     agent->leaving = true;
-    groups_release(&agent->groups);
+    handles_release(&agent->handles);
     root_agent_dismiss(&agent->root_agent);
     return journal_undo(agent->journal, err);
 }
@@ -133,7 +133,7 @@ static bool answer(struct agent *agent, struct stream *controller)
 int serve(struct journal *journal)
 {
     struct stream controller = {STDIN_FILENO, STDOUT_FILENO};
-    struct agent agent = {.groups = {.journal = journal, .controller_fd = STDIN_FILENO},
+    struct agent agent = {.handles = {.journal = journal, .controller_fd = STDIN_FILENO},
                           .journal = journal};
     struct error err;
 
@@ -142,7 +142,7 @@ int serve(struct journal *journal)
     bool connected = greet(&controller, &err);
     while (connected && !agent.leaving)
         connected = answer(&agent, &controller);
-    groups_release(&agent.groups);
+    handles_release(&agent.handles);
     root_agent_dismiss(&agent.root_agent);
     tree_end_descendants(NULL);
     free(agent.knob_locks.items);

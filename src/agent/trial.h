@@ -4,16 +4,17 @@
 #include "agent/job_handle.h"
 #include "protocol/turns.h"
 
-/* Borrows all that it points to. A style starts the groups; its caller collects those that
+/* Borrows all that it points to. A style starts the handles; its caller collects those that
  * are left. */
 struct trial {
-    struct groups *groups;
+    struct job_handles *handles;
     const struct job *jobs;
     size_t count;
     struct turns turns;
-    struct group **started; /* one for each job; NULL until then. Each holds its job's result */
+    struct job_handle *
+        *started; /* one for each job; NULL until then. Each holds its job's result */
     struct turns_result overall;
-    struct job_result *results; /* one for each job, unless it has a group */
+    struct job_result *results; /* one for each job, unless it has a handle */
 };
 
 bool trial_run_whole(struct trial *trial, struct error *err);

@@ -18,19 +18,19 @@ struct worker {
 static bool await_record(struct trial *trial, size_t index, struct worker *worker,
                          struct error *err)
 {
-    struct group *group = trial->started[index];
+    struct job_handle *handle = trial->started[index];
     const double began = clock_now(), limit_s = trial->jobs[index].timeout_s;
     struct pace_record record;
     bool ready;
 
-    if (!groups_await(trial->groups, group->pace_fd,
-                      limit_s > 0 ? began + limit_s - worker->spent_s : NO_DEADLINE, &ready, err))
+    if (!handles_await(trial->handles, handle->pace_fd,
+                       limit_s > 0 ? began + limit_s - worker->spent_s : NO_DEADLINE, &ready, err))
         return false;
     worker->spent_s += clock_now() - began;
     worker->lost =
-        !ready || recv(group->pace_fd, &record, sizeof record, MSG_WAITALL) != sizeof record;
+        !ready || recv(handle->pace_fd, &record, sizeof record, MSG_WAITALL) != sizeof record;
     if (worker->lost)
-        return ready || group_stop(trial->groups, group, err);
+        return ready || handle_stop(trial->handles, handle, err);
     worker->total.nanoseconds += record.nanoseconds;
     worker->total.units += record.units;
     return true;
@@ -63,28 +63,28 @@ static bool take_turns(struct trial *trial, struct worker *workers, struct error
 static bool dismiss(struct trial *trial, size_t index, const struct worker *worker,
                     struct error *err)
 {
-    struct group *group = trial->started[index];
+    struct job_handle *handle = trial->started[index];
 
-    shutdown(group->pace_fd, SHUT_WR);
-    if (!group_wait(trial->groups, group, trial_deadline(&trial->jobs[index]), err) ||
-        !group_stop(trial->groups, group, err))
+    shutdown(handle->pace_fd, SHUT_WR);
+    if (!handle_wait(trial->handles, handle, trial_deadline(&trial->jobs[index]), err) ||
+        !handle_stop(trial->handles, handle, err))
         return false;
-    if (worker->lost && job_succeeded(&group->result))
+    if (worker->lost && job_succeeded(&handle->result))
         return error_set(err, ERROR_FAILED, "'%s' left before its last turn",
                          trial->jobs[index].argv.items[0]);
-    group->result.wall_s = (double)worker->total.nanoseconds * 1e-9;
-    group->result.units = (double)worker->total.units;
+    handle->result.wall_s = (double)worker->total.nanoseconds * 1e-9;
+    handle->result.units = (double)worker->total.units;
     return true;
 }
 
 bool trial_run_paced(struct trial *trial, struct error *err)
 {
-    const struct group_options options = {.paced = true};
+    const struct start_options options = {.paced = true};
     SCOPED(mem_free) struct worker *workers = mem_new(trial->count, sizeof *workers);
     bool ok = true;
 
     for (size_t i = 0; ok && i < trial->count; i++)
-        ok = group_start(trial->groups, &trial->jobs[i], &options, &trial->started[i], err);
+        ok = handle_start(trial->handles, &trial->jobs[i], &options, &trial->started[i], err);
     for (size_t i = 0; ok && i < trial->count; i++)
         ok = await_record(trial, i, &workers[i], err);
     /* On the workers' CPU, which then never idles between turns. */

@@ -8,26 +8,26 @@
 #include "base/clock.h"
 #include "base/random.h"
 
-static void set_frozen(const struct group *group, bool frozen)
+static void set_frozen(const struct job_handle *handle, bool frozen)
 {
-    if (group->in_cgroup)
-        cgroup_freeze(group->freeze_fd, frozen);
-    else if (group->board->ended == 0)
-        kill(-group->board->launched.pid, frozen ? SIGSTOP : SIGCONT);
+    if (handle->in_cgroup)
+        cgroup_freeze(handle->freeze_fd, frozen);
+    else if (handle->board->ended == 0)
+        kill(-handle->board->launched.pid, frozen ? SIGSTOP : SIGCONT);
 }
 
 /* Only a process that is alive between turns can run out of turn, so looking then finds them all.
  */
-static bool has_escapee(struct group *group)
+static bool has_escapee(struct job_handle *handle)
 {
-    tree_scan(&group->tree);
-    for (size_t i = 0; i < group->tree.members.count; i++) {
-        const struct process *member = &group->tree.members.items[i];
+    tree_scan(&handle->tree);
+    for (size_t i = 0; i < handle->tree.members.count; i++) {
+        const struct process *member = &handle->tree.members.items[i];
 
         if (member->state == 'Z' && member->threads <= 1)
             continue;
-        if (group->in_cgroup ? !cgroup_holds(group->cgroup, member->pid)
-                             : member->group != group->board->launched.pid)
+        if (handle->in_cgroup ? !cgroup_holds(handle->cgroup, member->pid)
+                              : member->group != handle->board->launched.pid)
             return true;
     }
     return false;
@@ -37,7 +37,7 @@ static bool has_escapee(struct group *group)
 static bool take_turn(struct trial *trial, size_t index, double length_s, double *used_s,
                       struct error *err)
 {
-    const struct group_options options = {.in_cgroup = trial->overall.freezer == FREEZER_CGROUP};
+    const struct start_options options = {.in_cgroup = trial->overall.freezer == FREEZER_CGROUP};
     const struct job *job = &trial->jobs[index];
     double began;
 
@@ -45,29 +45,29 @@ static bool take_turn(struct trial *trial, size_t index, double length_s, double
         began = clock_now();
         set_frozen(trial->started[index], false);
     } else {
-        if (!group_start(trial->groups, job, &options, &trial->started[index], err))
+        if (!handle_start(trial->handles, job, &options, &trial->started[index], err))
             return false;
         began = trial->started[index]->board->launched.started;
     }
-    struct group *group = trial->started[index];
-    if (!group_wait(trial->groups, group, began + length_s, err))
+    struct job_handle *handle = trial->started[index];
+    if (!handle_wait(trial->handles, handle, began + length_s, err))
         return false;
-    if (group->running)
-        set_frozen(group, true);
+    if (handle->running)
+        set_frozen(handle, true);
     /* It may have ended before the turn began, if it was already on its way out when frozen. */
-    const double ended = group->board->ended != 0 ? group->board->ended : clock_now();
+    const double ended = handle->board->ended != 0 ? handle->board->ended : clock_now();
     *used_s += ended > began ? ended - began : 0;
-    if (group->running && has_escapee(group))
+    if (handle->running && has_escapee(handle))
         trial->overall.escaped = true;
     if (job->timeout_s > 0 && *used_s > job->timeout_s)
-        return group_stop(trial->groups, group, err);
+        return handle_stop(trial->handles, handle, err);
     return true;
 }
 
 static bool choose_freezer(struct trial *trial, struct error *err)
 {
     const enum freezer wanted = trial->turns.freezer;
-    const bool has_cgroup = wanted != FREEZER_SIGNALS && groups_try_cgroup(trial->groups, err);
+    const bool has_cgroup = wanted != FREEZER_SIGNALS && handles_try_cgroup(trial->handles, err);
 
     if (wanted == FREEZER_CGROUP && !has_cgroup)
         return error_wrap(err, "cannot use the cgroup freezer; try --freezer signals");
@@ -98,9 +98,9 @@ static bool take_turns(struct trial *trial, double *used_s, struct error *err)
 
         busy = false;
         for (size_t i = 0; i < trial->count; i++) {
-            const struct group *group = trial->started[order[i]];
+            const struct job_handle *handle = trial->started[order[i]];
 
-            if (group && !group->running)
+            if (handle && !handle->running)
                 continue;
             busy = true;
             if (!take_turn(trial, order[i], length_s, &used_s[order[i]], err))

@@ -11,50 +11,50 @@ double trial_deadline(const struct job *job)
 
 bool trial_run_whole(struct trial *trial, struct error *err)
 {
-    return groups_run_series(trial->groups, trial->jobs, trial->count, trial->results, err);
+    return handles_run_series(trial->handles, trial->jobs, trial->count, trial->results, err);
 }
 
 /* A scan is not an instant: work that passes from one process to another can slip through one. */
-static uint32_t count_runnable(struct group *group)
+static uint32_t count_runnable(struct job_handle *handle)
 {
     uint32_t count = 0;
 
     for (int look = 0; look < 3 && count == 0; look++) {
-        tree_scan(&group->tree);
-        count = tree_runnable_threads(&group->tree);
+        tree_scan(&handle->tree);
+        count = tree_runnable_threads(&handle->tree);
     }
     return count;
 }
 
 bool trial_run_watched(struct trial *trial, struct error *err)
 {
-    const struct group_options options = {0};
+    const struct start_options options = {0};
     struct random random = random_stream(trial->turns.seed, 0);
     double waited_s = 0, overlapped_s = 0;
 
-    if (!group_start(trial->groups, &trial->jobs[0], &options, &trial->started[0], err))
+    if (!handle_start(trial->handles, &trial->jobs[0], &options, &trial->started[0], err))
         return false;
-    struct group *group = trial->started[0];
+    struct job_handle *handle = trial->started[0];
     const double deadline = trial_deadline(&trial->jobs[0]), began = clock_now();
-    for (double last = began; group->running && (deadline == NO_DEADLINE || last < deadline);) {
+    for (double last = began; handle->running && (deadline == NO_DEADLINE || last < deadline);) {
         /* Uneven, so that it cannot keep step with the job; rarer as the job goes on. */
         const double pause_s = (last - began < 1 ? 0.002 : 0.01) * (0.5 + random_fraction(&random));
 
-        if (!group_wait(trial->groups, group, clock_now() + pause_s, err))
+        if (!handle_wait(trial->handles, handle, clock_now() + pause_s, err))
             return false;
         const double now = clock_now();
-        const uint32_t runnable = count_runnable(group);
-        if (group->board->ended == 0) {
+        const uint32_t runnable = count_runnable(handle);
+        if (handle->board->ended == 0) {
             waited_s += runnable == 0 ? now - last : 0;
             overlapped_s += runnable > 1 ? now - last : 0;
         }
         last = now;
     }
-    if (!group_stop(trial->groups, group, err))
+    if (!handle_stop(trial->handles, handle, err))
         return false;
-    if (group->result.wall_s > 0) {
-        group->result.waiting = waited_s / group->result.wall_s;
-        group->result.overlapping = overlapped_s / group->result.wall_s;
+    if (handle->result.wall_s > 0) {
+        handle->result.waiting = waited_s / handle->result.wall_s;
+        handle->result.overlapping = overlapped_s / handle->result.wall_s;
     }
     return true;
 }

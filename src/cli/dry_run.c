@@ -8,6 +8,7 @@
 #include "cli/conduct.h"
 #include "cli/console.h"
 #include "cli/progress.h"
+#include "rounds/run.h"
 
 enum { ITEM_COLUMN = 16, MOST_CASES_SHOWN = 100 };
 
@@ -15,9 +16,7 @@ enum { ITEM_COLUMN = 16, MOST_CASES_SHOWN = 100 };
 struct host_plan {
     const char *address;
     struct survey survey;
-    struct recipe *recipes; /* one for each variant */
-    bool is_resolved;
-    bool reboots;
+    struct switching switching;
 };
 
 struct preview {
@@ -32,9 +31,7 @@ static void preview_release(struct preview *preview)
     for (size_t h = 0; h < preview->hosts.count; h++) {
         struct host_plan *host = &preview->hosts.items[h];
 
-        for (size_t v = 0; v < preview->spec->variants.count; v++)
-            recipe_release(&host->recipes[v]);
-        free(host->recipes);
+        switching_release(&host->switching);
         survey_release(&host->survey);
     }
     free(preview->hosts.items);
@@ -43,30 +40,22 @@ static void preview_release(struct preview *preview)
 
 static bool resolve(struct preview *preview, size_t index, struct error *err)
 {
-    const struct spec *spec = preview->spec;
-    const size_t count = spec->variants.count;
-    SCOPED(mem_free) const struct variant_goal **goals = mem_new(count, sizeof *goals);
     SCOPED(progress_stop) struct progress_line line;
     struct host_plan *host = VEC_ADD(&preview->hosts);
 
     progress_start(&line);
-    host->address = spec->targets.items[index];
-    host->recipes = mem_new(count, sizeof *host->recipes);
-    for (size_t i = 0; i < count; i++)
-        goals[i] = &spec->variants.items[i].goal;
-    host->is_resolved = experiment_survey(spec, index, &line.observer, &host->survey, err) &&
-                        recipes_resolve(&host->survey.found, goals, count, spec->via,
-                                        host->survey.offered, host->recipes, &preview->notes, err);
-    host->reboots = host->survey.always_boots || spec_needs_boots(spec, host->recipes);
-    return host->is_resolved &&
-           (!host->reboots || (host->survey.offered & VIA_BOOT) || spec_refuse_boots(err));
+    host->address = preview->spec->targets.items[index];
+    return experiment_survey(preview->spec, index, &line.observer, &host->survey, err) &&
+           switching_choose(preview->spec, &host->survey.found, host->survey.offered,
+                            &host->switching, &preview->notes, err);
 }
 
 /* Known only for a guest, where the survey was itself a boot. */
 static double boot_seconds(const struct preview *preview, const struct host_plan *host)
 {
-    return host->survey.always_boots ? host->survey.enter_s * (double)plan_visits(preview->spec)
-                                     : 0;
+    return host->survey.offered.always_boots
+               ? host->survey.enter_s * (double)plan_visits(preview->spec)
+               : 0;
 }
 
 static void add_pairs(struct strlist *out, const char *verb, const struct strmap *pairs)
@@ -134,17 +123,19 @@ static void write_host(struct buf *out, const struct preview *preview, const str
     for (size_t v = 0; v < spec->variants.count; v++) {
         SCOPED(strlist_release) struct strlist settings = {0};
 
-        list_settings(&spec->variants.items[v], &host->recipes[v], &settings);
+        list_settings(&spec->variants.items[v],
+                      host->switching.recipes ? &host->switching.recipes[v] : &(struct recipe){0},
+                      &settings);
         if (settings.count == 0)
             strlist_add(&settings, "as it is");
         buf_printf(out, "  %s ", spec->variants.items[v].goal.name);
         for (size_t i = 0; i < settings.count; i++)
             console_wrap(out, ITEM_COLUMN, settings.items[i]);
     }
-    if (host->reboots)
+    if (host->switching.boots)
         write_boots(out, preview, host);
     else
-        buf_puts(out, host->is_resolved ? "  Boots: none\n" : "");
+        buf_puts(out, host->switching.is_resolved ? "  Boots: none\n" : "");
     buf_putc(out, '\n');
 }
 
@@ -212,8 +203,8 @@ static json_t *json_host(const struct preview *preview, const struct host_plan *
     const double seconds = boot_seconds(preview, host);
     json_t *switches = json_array();
 
-    for (size_t v = 0; host->is_resolved && v < preview->spec->variants.count; v++) {
-        const struct recipe *recipe = &host->recipes[v];
+    for (size_t v = 0; host->switching.is_resolved && v < preview->spec->variants.count; v++) {
+        const struct recipe *recipe = &host->switching.recipes[v];
 
         for (size_t i = 0; i < recipe->via.count; i++) {
             const char *id = recipe->via.items[i].key;
@@ -227,8 +218,8 @@ static json_t *json_host(const struct preview *preview, const struct host_plan *
     }
     return json_pack("{so so so sI so}", "target", console_json_text(host->address), "host",
                      console_json_text(host->survey.host), "switches", switches, "boots",
-                     (json_int_t)(host->reboots ? plan_visits(preview->spec) : 0), "boots_s",
-                     seconds > 0 ? json_real(round(seconds)) : json_null());
+                     (json_int_t)(host->switching.boots ? plan_visits(preview->spec) : 0),
+                     "boots_s", seconds > 0 ? json_real(round(seconds)) : json_null());
 }
 
 static json_t *json_cases(const struct plan *plan)
@@ -269,12 +260,13 @@ static int print_json(const struct preview *preview, const char *command_line)
         (json_int_t)plan_visits(spec), "warnings", warnings));
 }
 
-int dry_run(const struct launch *launch, const struct spec *spec, const struct plan *plan)
+int dry_run(const struct spec *spec, const struct plan *plan, const struct notes *known,
+            const char *json_command)
 {
     SCOPED(preview_release) struct preview preview = {.spec = spec, .plan = plan};
     struct error first = {ERROR_NONE}, err;
 
-    notes_merge(&preview.notes, &launch->notes);
+    notes_merge(&preview.notes, known);
     for (size_t i = 0; i < spec->targets.count; i++) {
         if (resolve(&preview, i, &err))
             continue;
@@ -284,8 +276,6 @@ int dry_run(const struct launch *launch, const struct spec *spec, const struct p
             first = err;
     }
 
-    const int status = console_wants_json(&launch->request.general)
-                           ? print_json(&preview, strmap_get(&launch->facts, FACT_COMMAND))
-                           : print_text(&preview);
+    const int status = json_command ? print_json(&preview, json_command) : print_text(&preview);
     return first.kind == ERROR_NONE ? status : console_fail(&first);
 }

@@ -184,7 +184,10 @@ int launch_start(struct launch *launch)
         !fix_seed(launch, &run.spec, &err))
         return console_fail(&err);
     if (args_flag(&request->general, "dry-run"))
-        return dry_run(launch, &run.spec, &run.plan);
+        return dry_run(&run.spec, &run.plan, &launch->notes,
+                       console_wants_json(&launch->request.general)
+                           ? strmap_get(&launch->facts, FACT_COMMAND)
+                           : NULL);
     if (!create_results(launch, &run, &err))
         return console_fail(&err);
     return conduct_run(&run, &request->general);

@@ -109,7 +109,7 @@ bool link_add_log_tail(struct link *link, const char *path, struct error *err)
     return false;
 }
 
-static struct message group_request(const char *op, const char *name)
+static struct message service_request(const char *op, const char *name)
 {
     struct message request = link_request(op);
 
@@ -119,7 +119,7 @@ static struct message group_request(const char *op, const char *name)
 
 bool link_spawn(struct link *link, const char *name, const struct job *job, struct error *err)
 {
-    SCOPED(message_release) struct message request = group_request("spawn", name);
+    SCOPED(message_release) struct message request = service_request("spawn", name);
 
     wire_add_job(&request, "job", job);
     return link_call(link, &request, LINK_QUICK_S, NULL, err);
@@ -128,7 +128,7 @@ bool link_spawn(struct link *link, const char *name, const struct job *job, stru
 bool link_wait(struct link *link, const char *name, double timeout_s, struct job_result *out,
                struct error *err)
 {
-    SCOPED(message_release) struct message request = group_request("wait", name);
+    SCOPED(message_release) struct message request = service_request("wait", name);
     SCOPED(message_release) struct message reply = {0};
 
     message_add_real(&request, "seconds", timeout_s);
@@ -138,7 +138,7 @@ bool link_wait(struct link *link, const char *name, double timeout_s, struct job
 
 bool link_freeze(struct link *link, const char *name, bool frozen, struct error *err)
 {
-    SCOPED(message_release) struct message request = group_request("freeze", name);
+    SCOPED(message_release) struct message request = service_request("freeze", name);
 
     message_add_int(&request, "frozen", frozen);
     return link_call(link, &request, LINK_QUICK_S, NULL, err);
@@ -146,7 +146,7 @@ bool link_freeze(struct link *link, const char *name, bool frozen, struct error 
 
 bool link_usage(struct link *link, const char *name, struct job_usage *out, struct error *err)
 {
-    SCOPED(message_release) struct message request = group_request("usage", name);
+    SCOPED(message_release) struct message request = service_request("usage", name);
     SCOPED(message_release) struct message reply = {0};
     SCOPED(job_result_release) struct job_result so_far = {0};
 
@@ -160,7 +160,7 @@ bool link_usage(struct link *link, const char *name, struct job_usage *out, stru
 bool link_thread_states(struct link *link, const char *name, struct strlist *out, uint32_t *threads,
                         struct error *err)
 {
-    SCOPED(message_release) struct message request = group_request("thread-states", name);
+    SCOPED(message_release) struct message request = service_request("thread-states", name);
     SCOPED(message_release) struct message reply = {0};
 
     if (!link_call(link, &request, LINK_QUICK_S, &reply, err))
@@ -170,9 +170,9 @@ bool link_thread_states(struct link *link, const char *name, struct strlist *out
     return true;
 }
 
-bool link_group_root(struct link *link, const char *name, pid_t *out, struct error *err)
+bool link_service_root(struct link *link, const char *name, pid_t *out, struct error *err)
 {
-    SCOPED(message_release) struct message request = group_request("root", name);
+    SCOPED(message_release) struct message request = service_request("root", name);
     SCOPED(message_release) struct message reply = {0};
 
     if (!link_call(link, &request, LINK_QUICK_S, &reply, err))
@@ -183,7 +183,7 @@ bool link_group_root(struct link *link, const char *name, pid_t *out, struct err
 
 bool link_kill(struct link *link, const char *name, int signal, double grace_s, struct error *err)
 {
-    SCOPED(message_release) struct message request = group_request("kill", name);
+    SCOPED(message_release) struct message request = service_request("kill", name);
 
     message_add_int(&request, "signal", signal);
     message_add_real(&request, "seconds", grace_s);

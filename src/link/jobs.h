@@ -21,7 +21,7 @@ bool link_require_success(struct link *link, const struct job *job, const struct
 /* Adds the last lines of a file to an error; always false. */
 bool link_add_log_tail(struct link *link, const char *path, struct error *err);
 
-/* A named group is a job and all its descendants, daemons too, until link_kill. */
+/* A service is a named job and all its descendants, daemons too, until link_kill. */
 bool link_spawn(struct link *link, const char *name, const struct job *job, struct error *err);
 /* Waits for its first process, up to `timeout_s`, which may be 0. JOB_RUNNING if it still runs. */
 bool link_wait(struct link *link, const char *name, double timeout_s, struct job_result *out,
@@ -33,8 +33,8 @@ bool link_usage(struct link *link, const char *name, struct job_usage *out, stru
 /* Adds each distinct task state among its living threads, and counts the threads. */
 bool link_thread_states(struct link *link, const char *name, struct strlist *out, uint32_t *threads,
                         struct error *err);
-/* The process whose descendants are the group. */
-bool link_group_root(struct link *link, const char *name, pid_t *out, struct error *err);
+/* The process whose descendants are the service. */
+bool link_service_root(struct link *link, const char *name, pid_t *out, struct error *err);
 /* Thaws it, sends `signal` to its first process, waits up to `grace_s`, kills whatever is left and
  * forgets the name. An unknown name is fine. */
 bool link_kill(struct link *link, const char *name, int signal, double grace_s, struct error *err);

@@ -62,7 +62,7 @@ static bool switches_both_ways(const struct attribute_ground *ground, const stru
     strmap_set(&on.set, id, "on");
     strmap_set(&off.set, id, "off");
     const bool ok = recipes_resolve(&survey->found, goals, COUNT_OF(goals), ground->via,
-                                    survey->offered, recipes, &notes, &why_not);
+                                    survey->offered.via, recipes, &notes, &why_not);
 
     for (size_t i = 0; ok && i < COUNT_OF(recipes); i++)
         recipe_release(&recipes[i]);
@@ -98,7 +98,8 @@ void attribute_default_parts(const struct attribute_ground *ground, const struct
         SCOPED(notes_release) struct notes missing = {0};
 
         recipes_switchable(&survey->found,
-                           ground->via == VIA_ANY ? survey->offered : survey->offered & ground->via,
+                           ground->via == VIA_ANY ? survey->offered.via
+                                                  : survey->offered.via & ground->via,
                            &ids, &missing);
         notes_merge_about(notes, &missing, ground->count > 1 ? survey->host : NULL);
         for (size_t i = 0; i < ids.count; i++)

@@ -1,15 +1,115 @@
 #include "rounds/batch.h"
 
-#include <math.h>
 #include <stdlib.h>
 
-#include "analysis/estimate.h"
-#include "base/clock.h"
 #include "link/files.h"
-#include "rounds/verify.h"
-#include "rounds/visit.h"
+#include "rounds/measure.h"
+#include "rounds/timing.h"
 
-static void batch_release(struct batch *batch)
+struct batch batch_plan(const struct fixtures *fixtures, const struct half_round *half,
+                        uint32_t place)
+{
+    struct batch batch = {half, place, .count = 1};
+
+    for (size_t i = 0; i < fixtures->count; i++) {
+        if (timing_needs_all_open(&fixtures->items[i]))
+            batch.count = half->count - place;
+    }
+    batch.records = mem_new(batch.count, sizeof *batch.records);
+    for (uint32_t i = 0; i < batch.count; i++)
+        batch.records[i] = (struct visit_record){.round = half->round,
+                                                 .position = half->half * half->count + place + i,
+                                                 .variant = half->variants[place + i]};
+    return batch;
+}
+
+static bool enter_variant(struct connection *connection, const struct switching *switching,
+                          const struct visit_record *record, struct error *err)
+{
+    const struct recipe *recipe = &switching->recipes[record->variant];
+    struct boot_request request = connection->boots[record->variant];
+
+    if (switching->boots) {
+        request.append = recipe->append;
+        connection_leave(connection, NULL);
+        connection->target.round = record->round;
+        connection->target.position = record->position;
+        if (!connection_enter(connection, &request, err))
+            return err->kind != ERROR_PAUSED && err->kind != ERROR_INTERRUPTED &&
+                   error_wrap(err, "cannot boot variant '%s'", request.variant);
+        if (!connection_capture(connection, &request, &switching->knob_paths, err))
+            return false;
+    }
+    if (recipe->knob_values.count > 0 &&
+        !link_set_knobs(connection->link, &recipe->knob_paths, &recipe->knob_values, err))
+        return error_wrap(err, "cannot enter variant '%s'", request.variant);
+    return (switching->boots && recipe->knob_values.count == 0) ||
+           connection_refresh(connection, &switching->knob_paths, err);
+}
+
+/* `slots` has one for each visit. */
+static bool visit_together(struct visit *visits, const uint32_t *slots, size_t count,
+                           struct error *err)
+{
+    const struct fixture *fixture = visits->fixture;
+    const size_t cases = fixture->workload.case_count;
+    SCOPED(mem_free) uint32_t *order = mem_new(cases, sizeof *order);
+    size_t opened = 0;
+    bool ok = true;
+
+    for (; ok && opened < count; opened++)
+        ok = visit_open(&visits[opened], slots[opened] % fixture->workload.slots, err) &&
+             visit_freeze(&visits[opened], count > 1, err);
+    schedule_order(visits->half, (uint32_t)fixture->first_case + 1, order, cases);
+    for (size_t i = 0; ok && i < cases; i++)
+        ok = measure_case(visits, count, order[i], err);
+    while (opened > 0)
+        ok = visit_close(&visits[--opened], ok, err);
+    return ok;
+}
+
+static bool visit_fixtures(const struct batch *batch, struct connection *connection,
+                           const struct fixtures *fixtures, struct error *err)
+{
+    SCOPED(mem_free) uint32_t *order = mem_new(fixtures->count, sizeof *order);
+    SCOPED(mem_free) struct visit *visits = mem_new(batch->count, sizeof *visits);
+    struct random random = schedule_stream(batch->half, batch->place);
+    const uint32_t *slots = &batch->half->slots[batch->place];
+    bool ok = true;
+
+    schedule_order(batch->half, 0, order, fixtures->count);
+    for (size_t f = 0; ok && f < fixtures->count; f++) {
+        struct fixture *fixture = &fixtures->items[order[f]];
+        const size_t at_once = timing_needs_all_open(fixture) ? batch->count : 1;
+
+        for (size_t i = 0; i < batch->count; i++)
+            visits[i] =
+                (struct visit){fixture, connection, &batch->records[i], batch->half, &random};
+        for (size_t first = 0; ok && first < batch->count; first += at_once)
+            ok = visit_together(&visits[first], &slots[first], at_once, err);
+    }
+    return ok;
+}
+
+bool batch_run(struct batch *batch, struct connection *connection, struct verifier *verifier,
+               const struct fixtures *fixtures, struct error *err)
+{
+    const struct switching *switching = verifier->switching;
+
+    if (!enter_variant(connection, switching, &batch->records[0], err))
+        return false;
+    snapshot_encode(&connection->seen, &batch->snapshot);
+    for (size_t i = 0; i < batch->count; i++) {
+        batch->records[i].snapshot = buf_str(&batch->snapshot);
+        batch->records[i].boot_id = link_facts(connection->link)->boot_id;
+        if (!verify_machine(verifier, connection, &batch->records[i], err))
+            return false;
+    }
+    return visit_fixtures(batch, connection, fixtures, err) &&
+           (switching->knob_paths.count == 0 || link_restore_knobs(connection->link, err));
+}
+
+void batch_release(struct batch *batch)
 {
     for (size_t i = 0; i < batch->count; i++) {
         struct visit_record *record = &batch->records[i];
@@ -20,155 +120,5 @@ static void batch_release(struct batch *batch)
         proofs_release(&record->proofs);
     }
     free(batch->records);
-}
-
-static const char *variant_name(const struct batch *batch)
-{
-    return batch->host->spec->variants.items[batch->records[0].variant].goal.name;
-}
-
-static double seconds_left(const struct host *host)
-{
-    const struct round_means *means = &host->means;
-    const double budget_s = host->stopping.budget_s;
-    const uint32_t last_round = stopping_last_round(&host->stopping);
-
-    if (means->visits == 0)
-        return budget_s > 0 ? budget_s : -1;
-    const double round_s = means->seconds / means->visits * 2 * (double)means->variants;
-    double total_s = last_round ? last_round * round_s : INFINITY;
-    if (budget_s > 0)
-        total_s = fmin(total_s, fmax(budget_s, ESTIMATE_LEAST_ROUNDS * round_s));
-    return isfinite(total_s) ? fmax(total_s - means->seconds, 0) : -1;
-}
-
-static void show_progress(const struct batch *batch)
-{
-    const struct host *host = batch->host;
-
-    if (!host->observer || !host->observer->progress)
-        return;
-    const struct progress progress = {
-        .host = host->record.name,
-        .variant = batch->count == 1 ? variant_name(batch) : NULL,
-        .round = batch->half->round,
-        .rounds = stopping_last_round(&host->stopping),
-        .widest_pct = stopping_widest_pct(&host->stopping, &host->means),
-        .seconds_left = seconds_left(host),
-    };
-    host->observer->progress(host->observer->context, &progress);
-}
-
-static bool boot(struct batch *batch, struct error *err)
-{
-    struct host *host = batch->host;
-    struct connection *connection = &host->connection;
-    const struct visit_record *record = &batch->records[0];
-    struct boot_request request = connection->boots[record->variant];
-
-    request.append = host->recipes[record->variant].append;
-    connection_leave(connection, NULL);
-    connection->target.round = record->round;
-    connection->target.position = record->position;
-    if (!connection_enter(connection, &request, err)) {
-        const bool is_failure = err->kind != ERROR_PAUSED && err->kind != ERROR_INTERRUPTED;
-
-        return is_failure ? error_wrap(err, "cannot boot variant '%s'", variant_name(batch))
-                          : false;
-    }
-    snapshot_release(&host->seen);
-    return connection_capture(connection, &request, &host->knob_paths, &host->seen, err);
-}
-
-static bool enter(struct batch *batch, struct error *err)
-{
-    struct host *host = batch->host;
-    const struct recipe *recipe = &host->recipes[batch->records[0].variant];
-
-    if (host->boots && !boot(batch, err))
-        return false;
-    if (recipe->knob_values.count > 0 &&
-        !link_set_knobs(host->connection.link, &recipe->knob_paths, &recipe->knob_values, err))
-        return error_wrap(err, "cannot enter variant '%s'", variant_name(batch));
-    if (host->boots && recipe->knob_values.count == 0)
-        return true;
-    return connection_refresh(&host->connection, &host->knob_paths, &host->seen, err);
-}
-
-static bool visit_fixtures(struct batch *batch, struct error *err)
-{
-    const size_t count = batch->host->plan->groups.count;
-    SCOPED(mem_free) uint32_t *order = mem_new(count, sizeof *order);
-
-    schedule_order(batch->half, 0, order, count);
-    for (size_t i = 0; i < count; i++) {
-        if (!visit_fixture(batch, &batch->host->fixtures[order[i]], err))
-            return false;
-    }
-    return true;
-}
-
-static bool commit(struct batch *batch, double seconds, struct round_means *means,
-                   struct error *err)
-{
-    struct host *host = batch->host;
-    SCOPED(buf_release) struct buf snapshot = {0};
-
-    snapshot_encode(&host->seen, &snapshot);
-    for (size_t i = 0; i < batch->count; i++) {
-        batch->records[i].seconds = seconds / (double)batch->count;
-        batch->records[i].snapshot = buf_str(&snapshot);
-        batch->records[i].boot_id = link_facts(host->connection.link)->boot_id;
-    }
-    if (!store_commit(host->store, host->index, &host->record, batch->records, batch->count, err))
-        return false;
-    for (const struct visit_record *r = batch->records; r < batch->records + batch->count; r++) {
-        for (size_t i = 0; i < r->trials.count; i++) {
-            const struct reading *primary = readings_primary(&r->trials.items[i].readings);
-
-            round_means_add(means, r->round, r->trials.items[i].case_index, r->variant,
-                            metric_burden(&primary->metric, primary->value));
-        }
-    }
-    means->visits += (uint32_t)batch->count;
-    means->seconds += seconds;
-    return true;
-}
-
-static size_t batch_size(const struct host *host, const struct half_round *half, uint32_t place)
-{
-    for (size_t i = 0; i < host->plan->groups.count; i++) {
-        if (visits_take_turns(host, &host->fixtures[i]))
-            return half->count - place;
-    }
-    return 1;
-}
-
-bool batch_visit(void *context, const struct half_round *half, uint32_t place,
-                 struct round_means *means, struct error *err)
-{
-    struct host *host = context;
-    const double began = clock_now();
-    SCOPED(batch_release)
-    struct batch batch = {.host = host,
-                          .half = half,
-                          .place = place,
-                          .count = batch_size(host, half, place),
-                          .random = schedule_stream(half, place)};
-
-    batch.records = mem_new(batch.count, sizeof *batch.records);
-    for (uint32_t i = 0; i < batch.count; i++)
-        batch.records[i] = (struct visit_record){.round = half->round,
-                                                 .position = half->half * half->count + place + i,
-                                                 .variant = half->variants[place + i]};
-    show_progress(&batch);
-    if (!enter(&batch, err))
-        return false;
-    for (size_t i = 0; i < batch.count; i++) {
-        if (!verify_machine(host, &batch.records[i], err))
-            return false;
-    }
-    return visit_fixtures(&batch, err) &&
-           (host->knob_paths.count == 0 || link_restore_knobs(host->connection.link, err)) &&
-           commit(&batch, clock_now() - began, means, err);
+    buf_release(&batch->snapshot);
 }

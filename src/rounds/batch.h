@@ -1,18 +1,24 @@
 /* The visits that share one entry to the target and one commit: a single one, or, where variants
- * take turns, the rest of a half-round. */
+ * are open together, the rest of a half-round. */
 #pragma once
 
-#include "rounds/host.h"
+#include "rounds/fixture.h"
+#include "rounds/schedule.h"
+#include "rounds/verify.h"
 
+/* Owns the records. */
 struct batch {
-    struct host *host;
     const struct half_round *half;
     uint32_t place; /* of the first, in the half */
     size_t count;
     struct visit_record *records;
-    struct random random;
+    struct buf snapshot; /* that they borrow */
 };
 
-/* A rounds_visitor; `context` is the host. */
-bool batch_visit(void *context, const struct half_round *half, uint32_t place,
-                 struct round_means *means, struct error *err);
+/* The visits from `place` on that these fixtures want made at once. */
+struct batch batch_plan(const struct fixtures *fixtures, const struct half_round *half,
+                        uint32_t place);
+/* Boots or sets knobs, proves the state, and measures every case. Fills in the records. */
+bool batch_run(struct batch *batch, struct connection *connection, struct verifier *verifier,
+               const struct fixtures *fixtures, struct error *err);
+void batch_release(struct batch *batch);

@@ -12,7 +12,7 @@ bool connection_open(struct connection *connection, const struct spec *spec, siz
 {
     struct target *target = &connection->target;
 
-    *connection = (struct connection){.spec = spec};
+    *connection = (struct connection){spec, target_index};
     *target = (struct target){.address = spec->targets.items[target_index],
                               .options = &spec->target,
                               .observer = observer,
@@ -69,17 +69,20 @@ bool connection_close(struct connection *connection, bool paused, struct error *
     const bool closed = connection->target.ops->close(&connection->target, paused, err);
     interrupt_shield(was_shielded);
     target_destroy(&connection->target);
+    snapshot_release(&connection->seen);
     free(connection->boots);
     *connection = (struct connection){0};
     return closed;
 }
 
-unsigned connection_offers(const struct connection *connection)
+struct switches_offered connection_offers(const struct connection *connection)
 {
     const struct target *target = &connection->target;
 
-    return VIA_PROCESS | (target->options->allow_knobs ? VIA_KNOB : VIA_ANY) |
-           (target->can_boot ? VIA_BOOT : VIA_ANY);
+    return (struct switches_offered){VIA_PROCESS |
+                                         (target->options->allow_knobs ? VIA_KNOB : VIA_ANY) |
+                                         (target->can_boot ? VIA_BOOT : VIA_ANY),
+                                     target->always_boots};
 }
 
 static int as_errno(bool ok)
@@ -129,22 +132,23 @@ static bool check_complete(const struct link *link, struct error *err)
             error_set(err, ERROR_FAILED, "lost the agent while reading the machine's state"));
 }
 
-bool connection_capture(const struct connection *connection, const struct boot_request *boot,
-                        const struct strlist *extra, struct snapshot *out, struct error *err)
+bool connection_capture(struct connection *connection, const struct boot_request *boot,
+                        const struct strlist *extra, struct error *err)
 {
     const struct sysroot root = sysroot_of(connection->link);
     const char *config = boot && boot->config ? boot->config : connection->target.kernel_config;
 
-    snapshot_capture(&root, extra, out);
+    snapshot_release(&connection->seen);
+    snapshot_capture(&root, extra, &connection->seen);
     return check_complete(connection->link, err) &&
-           (!config || snapshot_add_config(out, config, err));
+           (!config || snapshot_add_config(&connection->seen, config, err));
 }
 
-bool connection_refresh(const struct connection *connection, const struct strlist *extra,
-                        struct snapshot *snapshot, struct error *err)
+bool connection_refresh(struct connection *connection, const struct strlist *extra,
+                        struct error *err)
 {
     const struct sysroot root = sysroot_of(connection->link);
 
-    snapshot_refresh(&root, extra, snapshot);
+    snapshot_refresh(&root, extra, &connection->seen);
     return check_complete(connection->link, err);
 }

@@ -1,15 +1,17 @@
 /* One target, and the link to its agent while there is one. */
 #pragma once
 
-#include "spec/spec.h"
+#include "rounds/switching.h"
 
-/* Owns the target and `boots`; borrows the rest. */
+/* Owns the target, `boots` and `seen`; borrows the rest. */
 struct connection {
     const struct spec *spec;
+    size_t index; /* among its targets */
     struct target target;
     struct boot_request *boots; /* one for each variant */
     struct link *link;          /* NULL between entries */
     uint32_t entries;
+    struct snapshot seen; /* of the machine that is entered */
 };
 
 bool connection_open(struct connection *connection, const struct spec *spec, size_t target_index,
@@ -23,11 +25,11 @@ void connection_leave(struct connection *connection, struct error *failure);
 /* Leaves, puts the machine back and frees the target. An unopened connection is fine. */
 bool connection_close(struct connection *connection, bool paused, struct error *err);
 
-/* The switches that the target and the user's permissions allow, as bits of enum via. */
-unsigned connection_offers(const struct connection *connection);
+struct switches_offered connection_offers(const struct connection *connection);
 
-/* The state of the machine that is entered. `boot` (or NULL) is what it booted. */
-bool connection_capture(const struct connection *connection, const struct boot_request *boot,
-                        const struct strlist *extra, struct snapshot *out, struct error *err);
-bool connection_refresh(const struct connection *connection, const struct strlist *extra,
-                        struct snapshot *snapshot, struct error *err);
+/* Reads `seen` anew. `boot` (or NULL) is what the machine booted; `extra` lists more files. */
+bool connection_capture(struct connection *connection, const struct boot_request *boot,
+                        const struct strlist *extra, struct error *err);
+/* Only the parts of it that can change without a boot. */
+bool connection_refresh(struct connection *connection, const struct strlist *extra,
+                        struct error *err);

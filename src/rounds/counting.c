@@ -9,11 +9,9 @@
 #include "link/jobs.h"
 #include "protocol/count.h"
 #include "rounds/counters.h"
-#include "rounds/trial.h"
+#include "rounds/joint_trial.h"
 
-#define KEY_COUNTERS "counters"         /* of the host: those that work */
-#define KEY_EVENTS_ROUND "events-round" /* of a case: in which system calls are counted */
-#define KEY_UNTRACEABLE "untraceable"   /* of a case: why they cannot be */
+#define KEY_COUNTERS "counters" /* of the host: those that work */
 #define NOTE_NOT_YET "syscalls-not-yet"
 
 enum {
@@ -27,7 +25,7 @@ static const double short_trial_s = 2, short_served_trial_s = 5;
 
 static bool is_always(const struct visit *visit)
 {
-    return visit->batch->host->spec->count == COUNT_ALWAYS;
+    return visit->fixture->spec->count == COUNT_ALWAYS;
 }
 
 static bool is_paced(const struct visit *visit)
@@ -91,7 +89,7 @@ static bool aim_at_services(const struct visit *visit, struct strlist *options, 
     for (size_t i = 0; i < services->count; i++) {
         pid_t root;
 
-        if (!link_group_root(visit->fixture->workload.link, services->items[i], &root, err))
+        if (!link_service_root(visit->fixture->workload.link, services->items[i], &root, err))
             return false;
         strlist_add(options, COUNT_BENEATH_OPTION);
         strlist_addf(options, "%d", root);
@@ -117,14 +115,14 @@ static void count_trial_release(struct count_trial *count)
 }
 
 /* What a workload would warn of in so disturbed a trial does not hold for the timed ones. */
-static bool finish_without_notes(struct attempt *attempt, struct error *err)
+static bool finish_without_notes(struct joint_trial *joint, struct error *err)
 {
-    struct workload_fixture *fixture = &attempt->visits->fixture->workload;
+    struct workload_fixture *fixture = &joint->visits->fixture->workload;
     struct notes *const kept = fixture->notes;
     SCOPED(notes_release) struct notes dropped = {0};
 
     fixture->notes = &dropped;
-    const bool ok = attempt_finish(attempt, 0, err);
+    const bool ok = joint_trial_finish(joint, 0, err);
     fixture->notes = kept;
     return ok;
 }
@@ -132,20 +130,20 @@ static bool finish_without_notes(struct attempt *attempt, struct error *err)
 static bool run_once(struct visit *visit, size_t case_index, enum trial_purpose purpose,
                      struct count_trial *count, struct error *err)
 {
-    SCOPED(attempt_release) struct attempt attempt = {0};
+    SCOPED(joint_trial_release) struct joint_trial joint = {0};
     SCOPED(strlist_release) struct strlist options = {0};
 
     visit->workload.purpose = purpose;
-    const bool prepared = attempt_prepare(&attempt, visit, 1, case_index, err);
+    const bool prepared = joint_trial_prepare(&joint, visit, 1, case_index, err);
     visit->workload.purpose = PURPOSE_TIMED;
     if (!prepared)
         return false;
-    struct job *job = &attempt.trials[0].job;
+    struct job *job = &joint.trials[0].job;
 
-    count->is_client = attempt.trials[0].is_client;
+    count->is_client = joint.trials[0].is_client;
     /* The client of a server that ktoll did not start. */
     if (count->is_client && visit->workload.services.count == 0) {
-        attempt_abandon(&attempt);
+        joint_trial_abandon(&joint);
         return true;
     }
     strlist_extend(&options, &count->options);
@@ -154,16 +152,16 @@ static bool run_once(struct visit *visit, size_t case_index, enum trial_purpose 
     wrap_job(visit, &options, job);
     if (job->timeout_s > 0)
         job->timeout_s += count->extra_s;
-    if (!attempt_run(&attempt, TURNS_WHOLE, 0, err))
+    if (!joint_trial_run(&joint, TURNS_WHOLE, 0, err))
         return false;
-    count->failed = count->may_fail && !job_succeeded(&attempt.results[0]);
-    if (count->failed || (purpose == PURPOSE_OVERHEAD && job_succeeded(&attempt.results[0]))) {
-        attempt_abandon(&attempt);
+    count->failed = count->may_fail && !job_succeeded(&joint.results[0]);
+    if (count->failed || (purpose == PURPOSE_OVERHEAD && job_succeeded(&joint.results[0]))) {
+        joint_trial_abandon(&joint);
         return count->failed || fetch_report(visit, &count->overhead, err);
     }
-    if (!finish_without_notes(&attempt, err))
+    if (!finish_without_notes(&joint, err))
         return false;
-    count->units = attempt.units;
+    count->units = joint.units;
     return fetch_report(visit, &count->report, err);
 }
 
@@ -225,16 +223,12 @@ static bool read_counters(struct visit *visit, size_t case_index, struct error *
 /* Settled on the first visit, so that every variant is counted in the same round. */
 static uint32_t events_round(const struct visit *visit, size_t case_index, double trial_s)
 {
-    if (!fixture_recall(visit->fixture, case_index, KEY_EVENTS_ROUND)) {
-        const double short_s =
-            visit->workload.services.count ? short_served_trial_s : short_trial_s;
-        const uint32_t round = trial_s < short_s ? 1 : rounds_for(visit, TIMED_PER_SYSCALLS);
-        SCOPED(mem_free) char *text = text_format("%" PRIu32, round);
+    const double short_s = visit->workload.services.count ? short_served_trial_s : short_trial_s;
+    uint32_t *round = &visit->fixture->cases[case_index].events_round;
 
-        fixture_remember(visit->fixture, case_index, KEY_EVENTS_ROUND, text);
-    }
-    return (uint32_t)strtoul(fixture_recall(visit->fixture, case_index, KEY_EVENTS_ROUND), NULL,
-                             10);
+    if (*round == 0)
+        *round = trial_s < short_s ? 1 : rounds_for(visit, TIMED_PER_SYSCALLS);
+    return *round;
 }
 
 /* The note stays only if the run ends before that round. */
@@ -259,7 +253,7 @@ static void give_up_syscalls(const struct visit *visit, size_t case_index, const
     fixture_name_case(visit->fixture, case_index, &name);
     notes_add(visit->fixture->workload.notes, "no-syscall-count",
               "System calls were not counted for %s: %s.", buf_str(&name), why);
-    fixture_remember(visit->fixture, case_index, KEY_UNTRACEABLE, why);
+    text_assign(&visit->fixture->cases[case_index].untraceable, why);
 }
 
 static bool count_syscalls(struct visit *visit, size_t case_index, double trial_s,
@@ -309,7 +303,7 @@ bool counting_may_run(const struct visit *visit)
     const bool by_default =
         !is_paced(visit) && fixture->basis == BASIS_HARDWARE && fixture->spec->warmup != 0;
 
-    return visit->batch->host->spec->count != COUNT_OFF && visit->batch->half->half == 0 &&
+    return visit->fixture->spec->count != COUNT_OFF && visit->half->half == 0 &&
            (by_default || is_always(visit));
 }
 
@@ -320,6 +314,6 @@ bool counting_run(struct visit *visit, size_t case_index, double trial_s, struct
     if (is_paced(visit) || !events_are_due(visit, case_index, trial_s))
         return true;
     return count_kernel_events(visit, case_index, err) &&
-           (fixture_recall(visit->fixture, case_index, KEY_UNTRACEABLE) ||
+           (visit->fixture->cases[case_index].untraceable ||
             count_syscalls(visit, case_index, trial_s, err));
 }

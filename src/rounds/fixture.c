@@ -5,153 +5,165 @@
 
 #include "base/clock.h"
 #include "base/interrupt.h"
+#include "base/random.h"
 #include "base/text.h"
 #include "link/files.h"
-#include "rounds/host.h"
 
-static const char *scratch_base(const struct host *host)
+#define KEY_TRIALS "case-%zu/trials"
+#define KEY_EVENTS_ROUND "case-%zu/events-round"
+#define KEY_UNTRACEABLE "case-%zu/untraceable"
+#define KEY_UNFIT "case-%zu/whole"
+
+static const char *scratch_base(const struct target *target)
 {
-    const struct target *target = &host->connection.target;
-    const char *chosen = target->always_boots ? NULL : host->spec->target.scratch;
+    const char *chosen = target->always_boots ? NULL : target->options->scratch;
 
     return chosen ? chosen : target->scratch ? target->scratch : "/var/tmp";
 }
 
 /* The same after every boot and resume. */
-static char *lasting_scratch(const struct host *host)
+static char *lasting_scratch(const struct connection *connection)
 {
-    return text_format("%s/ktoll-%s-%" PRIu32, scratch_base(host), host->connection.target.run_id,
-                       host->index);
+    const struct target *target = &connection->target;
+
+    return text_format("%s/ktoll-%s-%zu", scratch_base(target), target->run_id, connection->index);
 }
 
-static bool make_scratch(struct host *host, struct error *err)
+static bool make_scratch(const struct connection *connection, bool lasts, char **path,
+                         struct error *err)
 {
-    const struct target *target = &host->connection.target;
-    struct link *link = host->connection.link;
+    const struct target *target = &connection->target;
+    /* A name of its own, since the guardian of a killed run may still be removing the last. */
+    struct random random = random_stream((uint64_t)(clock_now() * 1e9), connection->index);
 
-    if (host->boots) {
-        host->scratch = lasting_scratch(host);
-    } else {
-        /* A name of its own, since the guardian of a killed run may still be removing the last. */
-        struct random random = random_stream((uint64_t)(clock_now() * 1e9), host->index);
-
-        host->scratch = text_format("%s/ktoll-%s-%06" PRIx64, scratch_base(host), target->run_id,
-                                    random_next(&random) & 0xffffff);
-        if (!link_remove_at_exit(link, host->scratch, err))
-            return false;
-    }
-    return link_make_dir(link, host->scratch, 0700, 0, err) ||
-           error_hint(err, "Name another folder for scratch files with --scratch.");
+    *path = lasts ? lasting_scratch(connection)
+                  : text_format("%s/ktoll-%s-%06" PRIx64, scratch_base(target), target->run_id,
+                                random_next(&random) & 0xffffff);
+    return (lasts || link_remove_at_exit(connection->link, *path, err)) &&
+           (link_make_dir(connection->link, *path, 0700, 0, err) ||
+            error_hint(err, "Name another folder for scratch files with --scratch."));
 }
 
-static bool changes_processes(const struct host *host)
+static struct case_state recall_case(const struct checkpoint *from, size_t index, size_t variants)
 {
-    bool changes = false;
-
-    for (size_t i = 0; i < host->spec->variants.count; i++) {
-        changes |= host->spec->variants.items[i].env.count > 0;
-        for (size_t j = 0; j < PROCESS_SWITCH_COUNT; j++)
-            changes |= host->recipes[i].switches[j] != SWITCH_INHERIT;
-    }
-    return changes;
-}
-
-static bool set_up(struct host *host, size_t index, struct error *err)
-{
-    const struct case_group *group = &host->plan->groups.items[index];
-    const struct target *target = &host->connection.target;
-    const size_t variants = host->spec->variants.count;
-    const struct workload_ops *ops = group->workload->ops;
-    struct fixture *fixture = &host->fixtures[index];
-
-    fixture->first_case = group->first;
-    fixture->dir = text_format("%s/%zu", host->scratch, index);
-    fixture->key = text_format("site-%zu", index);
-    fixture->cases = mem_new(group->count, sizeof *fixture->cases);
-    for (size_t i = 0; i < group->count; i++) {
-        fixture->cases[i].warm_entry = mem_new(variants, sizeof(uint32_t));
-        fixture->cases[i].whole = mem_new(variants, sizeof(struct whole_run));
-    }
-    fixture->workload = (struct workload_fixture){
-        .spec = group->workload,
-        .cases = &host->plan->cases.items[group->first],
-        .case_count = group->count,
-        .variant_count = variants,
-        .basis = target->basis,
-        .slice_s = host->spec->slice_s,
-        .scratch = host->scratch,
-        .dir = fixture->dir,
-        .work_dir = target->work_dir,
-        .link = host->connection.link,
-        .checkpoint = &host->record.checkpoint,
-        .key = fixture->key,
-        .notes = &host->record.notes,
-        .observer = host->observer,
-        .changes_processes = changes_processes(host),
-        /* What --setup starts would clash with its own copy. */
-        .slots = host->can_coexist && !group->workload->setup ? variants : 1,
+    return (struct case_state){
+        .trials = (uint32_t)checkpoint_count(from, KEY_TRIALS, index),
+        .events_round = (uint32_t)checkpoint_count(from, KEY_EVENTS_ROUND, index),
+        .untraceable = text_copy(checkpoint_text(from, KEY_UNTRACEABLE, index)),
+        .unfit_for_turns = text_copy(checkpoint_text(from, KEY_UNFIT, index)),
+        .warm_entry = mem_new(variants, sizeof(uint32_t)),
+        .whole = mem_new(variants, sizeof(struct whole_run)),
     };
-    if (!link_make_dir(fixture->workload.link, fixture->dir, 0700, 0, err))
-        return false;
-    host->fixtures_begun++;
-    return !ops->set_up || ops->set_up(&fixture->workload, err);
 }
 
-bool fixtures_set_up(struct host *host, struct error *err)
+static void save_case(const struct case_state *state, size_t index, struct checkpoint *to)
 {
-    host->fixtures = mem_new(host->plan->groups.count, sizeof *host->fixtures);
-    if (!make_scratch(host, err))
-        return false;
-    for (size_t i = 0; i < host->plan->groups.count; i++) {
-        if (!set_up(host, i, err))
-            return false;
-    }
-    return true;
+    if (state->trials)
+        checkpoint_save_count(to, state->trials, KEY_TRIALS, index);
+    if (state->events_round)
+        checkpoint_save_count(to, state->events_round, KEY_EVENTS_ROUND, index);
+    if (state->untraceable)
+        checkpoint_save_text(to, state->untraceable, KEY_UNTRACEABLE, index);
+    if (state->unfit_for_turns)
+        checkpoint_save_text(to, state->unfit_for_turns, KEY_UNFIT, index);
 }
 
-void fixtures_remove_scratch(struct host *host)
+bool fixtures_set_up(struct fixtures *fixtures, const struct plan *plan,
+                     const struct switching *switching, const struct connection *connection,
+                     struct host_record *record, struct error *err)
+{
+    const struct target *target = &connection->target;
+    bool ok = make_scratch(connection, switching->boots, &fixtures->scratch, err);
+
+    fixtures->items = mem_new(plan->groups.count, sizeof *fixtures->items);
+    for (size_t index = 0; ok && index < plan->groups.count; index++) {
+        const struct case_group *group = &plan->groups.items[index];
+        const struct workload_ops *ops = group->workload->ops;
+        SCOPED(mem_free) char *dir = text_format("%s/%zu", fixtures->scratch, index);
+
+        if (!link_make_dir(connection->link, dir, 0700, 0, err))
+            return false;
+        struct fixture *fixture = &fixtures->items[fixtures->count++];
+        *fixture = (struct fixture){.spec = connection->spec,
+                                    .switching = switching,
+                                    .first_case = group->first,
+                                    .dir = text_copy(dir),
+                                    .key = text_format("site-%zu", index),
+                                    .cases = mem_new(group->count, sizeof *fixture->cases)};
+        for (size_t i = 0; i < group->count; i++)
+            fixture->cases[i] =
+                recall_case(&record->checkpoint, group->first + i, switching->count);
+        fixture->workload = (struct workload_fixture){
+            .spec = group->workload,
+            .cases = &plan->cases.items[group->first],
+            .case_count = group->count,
+            .variant_count = switching->count,
+            .basis = target->basis,
+            .slice_s = connection->spec->slice_s,
+            .scratch = fixtures->scratch,
+            .dir = fixture->dir,
+            .work_dir = target->work_dir,
+            .link = connection->link,
+            .checkpoint = &record->checkpoint,
+            .key = fixture->key,
+            .notes = &record->notes,
+            .observer = target->observer,
+            .changes_processes = switching->changes_processes,
+            /* What --setup starts would clash with its own copy. */
+            .slots = switching->can_coexist && !group->workload->setup ? switching->count : 1,
+        };
+        ok = !ops->set_up || ops->set_up(&fixture->workload, err);
+    }
+    return ok;
+}
+
+void fixtures_save(const struct fixtures *fixtures)
+{
+    for (size_t f = 0; f < fixtures->count; f++) {
+        const struct fixture *fixture = &fixtures->items[f];
+
+        for (size_t i = 0; i < fixture->workload.case_count; i++)
+            save_case(&fixture->cases[i], fixture->first_case + i, fixture->workload.checkpoint);
+    }
+}
+
+void fixtures_remove_scratch(struct connection *connection)
 {
     const bool was_shielded = interrupt_shield(true);
     struct error ignored;
 
     /* A guest's disk goes with the guest. A boot that failed has left no link. */
-    if (!host->connection.target.always_boots &&
-        (host->connection.link || connection_enter(&host->connection, NULL, &ignored))) {
-        SCOPED(mem_free) char *path = lasting_scratch(host);
+    if (!connection->target.always_boots &&
+        (connection->link || connection_enter(connection, NULL, &ignored))) {
+        SCOPED(mem_free) char *path = lasting_scratch(connection);
 
-        link_remove(host->connection.link, path, &ignored);
+        link_remove(connection->link, path, &ignored);
     }
     interrupt_shield(was_shielded);
 }
 
-void fixtures_add_notes(struct host *host)
+static void note_outside_work(const struct fixture *fixture)
 {
-    for (size_t i = 0; i < host->fixtures_begun; i++) {
-        const struct fixture *fixture = &host->fixtures[i];
-        /* Below that, a few ticks could decide. */
-        const double least_s = 0.1;
+    /* Below that, a few ticks could decide. */
+    const double least_s = 0.1;
 
-        if (fixture->outside_cpu_s < least_s ||
-            fixture->outside_cpu_s < fixture->inside_cpu_s / 3 ||
-            fixture->outside_cpu_s < fixture->wall_s / 5)
-            continue;
-        notes_add(&host->record.notes, "outside-work",
+    if (fixture->outside_cpu_s >= least_s && fixture->outside_cpu_s >= fixture->inside_cpu_s / 3 &&
+        fixture->outside_cpu_s >= fixture->wall_s / 5)
+        notes_add(fixture->workload.notes, "outside-work",
                   "Over a quarter of the machine's CPU time during the trials was spent outside "
                   "the measured process tree. If the command is a client of a server, that work is "
                   "not in its user and system time, and a process switch does not reach it: start "
                   "the server with --setup. If not, something else was running and added noise.");
-    }
 }
 
 /* Ctrl-C breaks the link, and the agent cannot undo what a workload did outside its scratch. */
-static void mend_link(struct host *host)
+static void mend_link(const struct fixtures *fixtures, struct connection *connection)
 {
-    struct connection *connection = &host->connection;
     bool wanted = false;
     struct error ignored;
 
-    for (size_t i = 0; i < host->fixtures_begun; i++)
-        wanted |= host->fixtures[i].workload.tears_down_on_target;
+    for (size_t i = 0; i < fixtures->count; i++)
+        wanted |= fixtures->items[i].workload.tears_down_on_target;
     if (!wanted || connection->target.always_boots || !connection->link ||
         !link_is_broken(connection->link))
         return;
@@ -159,18 +171,21 @@ static void mend_link(struct host *host)
     connection_enter(connection, NULL, &ignored);
 }
 
-void fixtures_release(struct host *host)
+void fixtures_release(struct fixtures *fixtures, struct connection *connection)
 {
     const bool was_shielded = interrupt_shield(true);
 
-    mend_link(host);
-    for (size_t i = 0; host->fixtures && i < host->plan->groups.count; i++) {
-        struct fixture *fixture = &host->fixtures[i];
+    mend_link(fixtures, connection);
+    for (size_t i = 0; i < fixtures->count; i++) {
+        struct fixture *fixture = &fixtures->items[i];
 
-        fixture->workload.link = host->connection.link;
-        if (i < host->fixtures_begun && fixture->workload.spec->ops->tear_down)
+        note_outside_work(fixture);
+        fixture->workload.link = connection->link;
+        if (fixture->workload.spec->ops->tear_down)
             fixture->workload.spec->ops->tear_down(&fixture->workload);
         for (size_t j = 0; j < fixture->workload.case_count; j++) {
+            free(fixture->cases[j].untraceable);
+            free(fixture->cases[j].unfit_for_turns);
             free(fixture->cases[j].warm_entry);
             free(fixture->cases[j].whole);
         }
@@ -178,30 +193,22 @@ void fixtures_release(struct host *host)
         free(fixture->dir);
         free(fixture->key);
     }
-    free(host->fixtures);
-    host->fixtures = NULL;
-    host->fixtures_begun = 0;
+    free(fixtures->items);
+    free(fixtures->scratch);
+    *fixtures = (struct fixtures){0};
     interrupt_shield(was_shielded);
 }
 
-static char *checkpoint_key(const struct fixture *fixture, size_t case_index, const char *what)
+uint32_t fixture_trials(const struct fixture *fixture, size_t case_index)
 {
-    return text_format("case-%zu/%s", fixture->first_case + case_index, what);
-}
+    const uint32_t by_precedence[] = {fixture->spec->trials, fixture->workload.trials,
+                                      fixture->workload.spec->ops->trials,
+                                      fixture->cases[case_index].trials, 1};
+    const uint32_t *count = by_precedence;
 
-const char *fixture_recall(const struct fixture *fixture, size_t case_index, const char *what)
-{
-    SCOPED(mem_free) char *key = checkpoint_key(fixture, case_index, what);
-
-    return checkpoint_text(fixture->workload.checkpoint, "%s", key);
-}
-
-void fixture_remember(const struct fixture *fixture, size_t case_index, const char *what,
-                      const char *value)
-{
-    SCOPED(mem_free) char *key = checkpoint_key(fixture, case_index, what);
-
-    checkpoint_save_text(fixture->workload.checkpoint, value, "%s", key);
+    while (*count == 0)
+        count++;
+    return *count;
 }
 
 void fixture_name_case(const struct fixture *fixture, size_t case_index, struct buf *out)

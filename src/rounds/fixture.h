@@ -1,7 +1,9 @@
 /* A workload's fixture, with what the round loop has learnt about it. */
 #pragma once
 
-#include "workload/workload.h"
+#include "rounds/connection.h"
+#include "spec/plan.h"
+#include "store/store.h"
 
 /* How a job behaves when it has the machine to itself. */
 struct whole_run {
@@ -10,36 +12,52 @@ struct whole_run {
     bool serial;
 };
 
+/* Owns its strings and arrays. */
 struct case_state {
+    /* These outlast a resume. Each is 0 or NULL until it is settled. */
+    uint32_t trials;       /* that fill a visit */
+    uint32_t events_round; /* in which system calls are counted */
+    char *untraceable;     /* why they cannot be */
+    char *unfit_for_turns; /* what running it has shown */
+
     uint32_t *warm_entry;    /* by variant: the entry to the target in which it was warmed up */
     struct whole_run *whole; /* by variant */
     bool slices_agree;       /* with those whole runs */
     uint32_t disagreements;  /* sliced trials in a row that did not */
 };
 
-/* Owns its strings and arrays. */
+/* Owns its strings and arrays; borrows the specification and the switching. */
 struct fixture {
     struct workload_fixture workload;
+    const struct spec *spec;
+    const struct switching *switching;
     size_t first_case; /* in the plan */
     char *dir, *key;
     struct case_state *cases;
+    bool has_samples; /* in the results file */
     /* Over its timed trials: in the jobs' trees, and elsewhere on the machine. */
     double wall_s, inside_cpu_s, outside_cpu_s;
 };
 
-struct host;
+/* Those whose set-up has begun. Owns them. All zeros is empty. */
+struct fixtures {
+    struct fixture *items;
+    size_t count;
+    char *scratch;
+};
 
 /* Makes the scratch folder and sets every workload up, on the machine that is entered. */
-bool fixtures_set_up(struct host *host, struct error *err);
-/* Removes a scratch folder that was kept across boots, if the machine is entered. */
-void fixtures_remove_scratch(struct host *host);
-/* Warns of work that a fixture's trials left to other processes. */
-void fixtures_add_notes(struct host *host);
-void fixtures_release(struct host *host);
+bool fixtures_set_up(struct fixtures *fixtures, const struct plan *plan,
+                     const struct switching *switching, const struct connection *connection,
+                     struct host_record *record, struct error *err);
+/* Puts what is to outlast a resume into the host's checkpoint. */
+void fixtures_save(const struct fixtures *fixtures);
+/* Warns of work that trials left to other processes, and tears the workloads down. */
+void fixtures_release(struct fixtures *fixtures, struct connection *connection);
+/* Removes a scratch folder that was kept across boots. */
+void fixtures_remove_scratch(struct connection *connection);
 
-/* What is kept about a case in the host's checkpoint; the value is borrowed, or NULL. */
-const char *fixture_recall(const struct fixture *fixture, size_t case_index, const char *what);
-void fixture_remember(const struct fixture *fixture, size_t case_index, const char *what,
-                      const char *value);
+/* Of a case in one visit. */
+uint32_t fixture_trials(const struct fixture *fixture, size_t case_index);
 /* For messages: "command threads=8". */
 void fixture_name_case(const struct fixture *fixture, size_t case_index, struct buf *out);

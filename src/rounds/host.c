@@ -2,13 +2,15 @@
 
 #include <stdlib.h>
 
+#include "base/clock.h"
 #include "base/text.h"
 #include "mitigation/snapshot/description.h"
 #include "mitigation/state/diff.h"
 #include "rounds/batch.h"
+#include "rounds/timing.h"
 
 #define KEY_FOUND "found"
-/* "yes" from the survey until the target has been put back. */
+/* From the survey until the target has been put back. */
 #define KEY_IN_USE "in-use"
 
 static bool is_finished(struct host *host)
@@ -18,7 +20,7 @@ static bool is_finished(struct host *host)
 
 bool host_is_in_use(const struct host_record *record)
 {
-    return text_equal(checkpoint_text(&record->checkpoint, KEY_IN_USE), "yes");
+    return checkpoint_flag(&record->checkpoint, KEY_IN_USE);
 }
 
 bool host_open(struct host *host, struct error *err)
@@ -62,30 +64,6 @@ bool host_open(struct host *host, struct error *err)
     return true;
 }
 
-static bool resolve_recipes(struct host *host, const struct snapshot *found, struct error *err)
-{
-    const struct spec *spec = host->spec;
-    SCOPED(mem_free)
-    const struct variant_goal **goals = mem_new(spec->variants.count, sizeof *goals);
-
-    for (size_t i = 0; i < spec->variants.count; i++)
-        goals[i] = &spec->variants.items[i].goal;
-    host->recipes = mem_new(spec->variants.count, sizeof *host->recipes);
-    if (!recipes_resolve(found, goals, spec->variants.count, spec->via,
-                         connection_offers(&host->connection), host->recipes, &host->record.notes,
-                         err))
-        return false;
-    host->boots = host->connection.target.always_boots || spec_needs_boots(spec, host->recipes);
-    for (size_t i = 0; i < spec->variants.count; i++) {
-        const struct recipe *recipe = &host->recipes[i];
-
-        for (size_t j = 0; j < recipe->knob_paths.count; j++)
-            strlist_intern(&host->knob_paths, recipe->knob_paths.items[j]);
-    }
-    host->can_coexist = !host->boots && host->knob_paths.count == 0 && spec->variants.count > 1;
-    return !host->boots || host->connection.target.can_boot || spec_refuse_boots(err);
-}
-
 static bool bears_on_results(const struct difference *changed)
 {
     const char *label = changed->subject;
@@ -123,35 +101,90 @@ static bool check_same_machine(const struct snapshot *before, const struct snaps
 static bool choose_switches(struct host *host, struct error *err)
 {
     const char *kept = checkpoint_text(&host->record.checkpoint, KEY_FOUND);
-    const struct connection *connection = &host->connection;
+    struct connection *connection = &host->connection;
     SCOPED(snapshot_release) struct snapshot found = {0};
     SCOPED(buf_release) struct buf encoded = {0};
 
     host->record.basis = connection->target.basis;
-    if (!connection_capture(connection, &connection->boots[0], NULL, &host->seen, err))
+    if (!connection_capture(connection, &connection->boots[0], NULL, err) ||
+        (kept && !snapshot_decode(kept, &found, err)))
         return false;
-    if (kept)
-        return snapshot_decode(kept, &found, err) && resolve_recipes(host, &found, err) &&
-               (host->boots || check_same_machine(&found, &host->seen, err));
-    snapshot_encode(&host->seen, &encoded);
-    checkpoint_save_text(&host->record.checkpoint, buf_str(&encoded), KEY_FOUND);
-    return resolve_recipes(host, &host->seen, err);
+    if (!kept) {
+        snapshot_encode(&connection->seen, &encoded);
+        checkpoint_save_text(&host->record.checkpoint, buf_str(&encoded), KEY_FOUND);
+    }
+    return switching_choose(host->spec, kept ? &found : &connection->seen,
+                            connection_offers(connection), &host->switching, &host->record.notes,
+                            err) &&
+           (!kept || host->switching.boots || check_same_machine(&found, &connection->seen, err));
+}
+
+static void show_progress(const struct host *host, const struct batch *batch)
+{
+    if (!host->observer || !host->observer->progress)
+        return;
+    const struct progress progress = {
+        .host = host->record.name,
+        .variant =
+            batch->count == 1 ? host->connection.boots[batch->records->variant].variant : NULL,
+        .round = batch->half->round,
+        .rounds = stopping_last_round(&host->stopping),
+        .widest_pct = stopping_widest_pct(&host->stopping, &host->means),
+        .seconds_left = stopping_seconds_left(&host->stopping, &host->means),
+    };
+    host->observer->progress(host->observer->context, &progress);
+}
+
+static bool commit(struct host *host, struct batch *batch, double seconds, struct error *err)
+{
+    for (size_t i = 0; i < batch->count; i++)
+        batch->records[i].seconds = seconds / (double)batch->count;
+    fixtures_save(&host->fixtures);
+    timing_record(&host->fixtures, &host->record);
+    if (!store_commit(host->store, host->index, &host->record, batch->records, batch->count, err))
+        return false;
+    for (const struct visit_record *r = batch->records; r < batch->records + batch->count; r++) {
+        for (size_t i = 0; i < r->trials.count; i++) {
+            const struct reading *primary = readings_primary(&r->trials.items[i].readings);
+
+            round_means_add(&host->means, r->round, r->trials.items[i].case_index, r->variant,
+                            metric_burden(&primary->metric, primary->value));
+        }
+    }
+    host->means.visits += (uint32_t)batch->count;
+    host->means.seconds += seconds;
+    return true;
+}
+
+/* A rounds_visitor. */
+static bool visit(void *context, const struct half_round *half, uint32_t place,
+                  struct round_means *means, struct error *err)
+{
+    struct host *host = context;
+    const double began = clock_now();
+    SCOPED(batch_release) struct batch batch = batch_plan(&host->fixtures, half, place);
+
+    for (size_t i = 0; i < host->fixtures.count; i++)
+        host->fixtures.items[i].has_samples = means->visits > 0;
+    show_progress(host, &batch);
+    return batch_run(&batch, &host->connection, &host->verifier, &host->fixtures, err) &&
+           commit(host, &batch, clock_now() - began, err);
 }
 
 static bool measure(struct host *host, struct error *err)
 {
     enum stop stopped;
 
-    host->first_seen = mem_new(host->spec->variants.count, sizeof *host->first_seen);
     if (host->spec->budget_s > 0)
         strmap_setf(&host->record.facts, HOST_FACT_BUDGET, "%g", host->spec->budget_s);
-    checkpoint_save_text(&host->record.checkpoint, "yes", KEY_IN_USE);
+    checkpoint_save_flag(&host->record.checkpoint, true, KEY_IN_USE);
     if (!connection_enter(&host->connection, NULL, err) || !choose_switches(host, err) ||
         !store_commit(host->store, host->index, &host->record, NULL, 0, err) ||
-        !fixtures_set_up(host, err))
+        !fixtures_set_up(&host->fixtures, host->plan, &host->switching, &host->connection,
+                         &host->record, err))
         return false;
-    return rounds_run(host->spec->seed, &host->stopping, &host->means, batch_visit, host, &stopped,
-                      err);
+    host->verifier = (struct verifier){&host->switching, &host->record, host->fixtures.scratch};
+    return rounds_run(host->spec->seed, &host->stopping, &host->means, visit, host, &stopped, err);
 }
 
 /* The first failure is the one to tell; a later one is added to it. */
@@ -171,17 +204,17 @@ bool host_run(struct host *host, struct error *err)
     bool ok = is_finished(host) || measure(host, err);
     const bool paused = !ok && err->kind == ERROR_PAUSED;
     const enum stop stop = stopping_decide(&host->stopping, &host->means);
+    const bool has_lasting_scratch = host->switching.boots && host->fixtures.scratch;
     struct error later;
 
-    fixtures_add_notes(host);
-    fixtures_release(host);
+    fixtures_release(&host->fixtures, &host->connection);
     if (!ok && host->connection.link && link_is_broken(host->connection.link))
         connection_leave(&host->connection, err);
-    if (only_puts_back || (!paused && host->boots && host->scratch))
-        fixtures_remove_scratch(host);
+    if (only_puts_back || (!paused && has_lasting_scratch))
+        fixtures_remove_scratch(&host->connection);
     connection_leave(&host->connection, ok ? NULL : err);
     if (connection_close(&host->connection, paused, &later))
-        checkpoint_save_text(&host->record.checkpoint, "no", KEY_IN_USE);
+        checkpoint_save_flag(&host->record.checkpoint, false, KEY_IN_USE);
     else
         ok = add_failure(ok, &later, err);
     if (stop != STOP_NOT_YET)
@@ -197,17 +230,8 @@ void host_release(struct host *host)
     struct error ignored;
 
     connection_close(&host->connection, true, &ignored);
-    for (size_t i = 0; i < host->spec->variants.count; i++) {
-        if (host->recipes)
-            recipe_release(&host->recipes[i]);
-        if (host->first_seen)
-            snapshot_release(&host->first_seen[i]);
-    }
-    free(host->recipes);
-    free(host->first_seen);
-    free(host->scratch);
-    strlist_release(&host->knob_paths);
-    snapshot_release(&host->seen);
+    verifier_release(&host->verifier);
+    switching_release(&host->switching);
     round_means_release(&host->means);
     host_record_release(&host->record);
 }

@@ -1,11 +1,9 @@
-/* One host's share of an experiment. */
+/* One host's share of an experiment. Only this file and run.c see all of it. */
 #pragma once
 
-#include "rounds/connection.h"
 #include "rounds/fixture.h"
 #include "rounds/rounds.h"
-#include "spec/plan.h"
-#include "store/store.h"
+#include "rounds/verify.h"
 
 struct host {
     /* Set by the caller; borrowed. */
@@ -19,15 +17,9 @@ struct host {
     struct host_record record;
     struct round_means means;
     struct stopping stopping;
-    struct recipe *recipes;      /* one for each variant */
-    struct strlist knob_paths;   /* of all variants */
-    bool boots;                  /* every visit is a boot of its own */
-    bool can_coexist;            /* the variants differ only in their processes */
-    struct snapshot seen;        /* of the machine that is entered */
-    struct snapshot *first_seen; /* of each variant; empty until it has been visited */
-    char *scratch;
-    struct fixture *fixtures; /* one for each of the plan's groups */
-    size_t fixtures_begun;    /* their set-up */
+    struct switching switching;
+    struct fixtures fixtures;
+    struct verifier verifier;
 };
 
 /* Recalls the host from the store and opens its target; touches no machine. */
@@ -35,6 +27,7 @@ bool host_open(struct host *host, struct error *err);
 /* Runs its rounds to their end, and then puts the machine back, whatever happened. */
 bool host_run(struct host *host, struct error *err);
 /* After host_open, even a failed one. */
+void host_release(struct host *host);
+
 /* Whether a run has begun there and has not put the target back. */
 bool host_is_in_use(const struct host_record *record);
-void host_release(struct host *host);

@@ -157,10 +157,11 @@ bool experiment_survey(const struct spec *spec, size_t target_index,
         return false;
     const double began = clock_now();
     *out = (struct survey){.host = text_copy(connection.target.host),
-                           .offered = connection_offers(&connection),
-                           .always_boots = connection.target.always_boots};
+                           .offered = connection_offers(&connection)};
     bool ok = connection_enter(&connection, NULL, err) &&
-              connection_capture(&connection, &connection.boots[0], NULL, &out->found, err);
+              connection_capture(&connection, &connection.boots[0], NULL, err);
+    out->found = connection.seen;
+    connection.seen = (struct snapshot){0};
     connection_leave(&connection, ok ? NULL : err);
     out->enter_s = clock_now() - began;
     ok = connection_close(&connection, false, ok ? err : &later) && ok;

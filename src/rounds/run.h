@@ -1,6 +1,7 @@
 /* Running an experiment on all its targets. */
 #pragma once
 
+#include "rounds/switching.h"
 #include "spec/plan.h"
 #include "store/store.h"
 
@@ -16,9 +17,8 @@ bool experiment_left_traces(const struct spec *spec, struct store *store);
 struct survey {
     char *host;
     struct snapshot found;
-    unsigned offered;  /* bits of enum via */
-    bool always_boots; /* as in struct target */
-    double enter_s;    /* what reaching it took */
+    struct switches_offered offered;
+    double enter_s; /* what reaching it took */
 };
 
 bool experiment_survey(const struct spec *spec, size_t target_index,

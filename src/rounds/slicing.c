@@ -4,106 +4,14 @@
 
 #include "base/text.h"
 #include "base/units.h"
-#include "rounds/trial.h"
-
-#define KEY_WHOLE "whole"
+#include "rounds/joint_trial.h"
+#include "rounds/timing.h"
 
 /* One odd run on a noisy machine proves nothing; this many in a row do. */
 enum { TRIES = 3 };
 
-static const double default_slice_s = 0.02;
 /* Waiting goes on while a job is frozen, so this share of its time could vanish from the result. */
 static const double most_waiting = 0.03;
-
-static double slice_length(const struct host *host)
-{
-    return host->spec->slice_s > 0 ? host->spec->slice_s : default_slice_s;
-}
-
-static bool is_wanted(const struct host *host, const struct fixture *fixture)
-{
-    const enum slicing slicing = fixture->workload.spec->ops->slicing;
-
-    return host->spec->slice_s > 0 ? slicing != SLICING_NEVER
-                                   : host->spec->slice_s == 0 && slicing >= SLICING_BY_DEFAULT;
-}
-
-static bool is_paced(const struct fixture *fixture)
-{
-    return fixture->workload.spec->ops->slicing == SLICING_PACED;
-}
-
-/* Why the fixture cannot be sliced, whatever its jobs do; or NULL. */
-static const char *obstacle(const struct host *host, const struct fixture *fixture)
-{
-    const struct workload_spec *spec = fixture->workload.spec;
-
-    if (host->spec->variants.count == 1)
-        return "there is only one variant";
-    if (!host->can_coexist)
-        return "variants that need a knob or a boot cannot run side by side";
-    if (spec->setup)
-        return "what --setup starts cannot run beside its own copy";
-    if (fixture->workload.slots == 1)
-        return "there is no room for the variants side by side";
-    if (spec->read || spec->metrics.count > 0)
-        return "a command that measures itself would count the time for which it was frozen";
-    for (size_t i = 0; !is_paced(fixture) && i < host->spec->variants.count; i++) {
-        if (host->recipes[i].switches[SWITCH_INDIRECT_BRANCH] == SWITCH_ON)
-            return "with ibpb on, every turn would add a barrier that a lone process never meets";
-    }
-    return NULL;
-}
-
-bool slicing_applies(const struct host *host, const struct fixture *fixture, size_t case_index)
-{
-    return is_wanted(host, fixture) && !obstacle(host, fixture) &&
-           !fixture_recall(fixture, case_index, KEY_WHOLE);
-}
-
-static void explain_whole_runs(struct host *host, const struct fixture *fixture)
-{
-    const char *name = fixture->workload.spec->ops->name, *why = obstacle(host, fixture);
-
-    if (host->spec->slice_s == 0 && fixture->workload.spec->ops->slicing == SLICING_ON_REQUEST &&
-        !why)
-        strmap_set(&host->record.facts, HOST_FACT_SLICEABLE, "yes");
-    if (fixture->workload.spec->ops->slicing == SLICING_NEVER)
-        why = "it cannot be sliced";
-    if (why && (host->spec->slice_s > 0 || (is_wanted(host, fixture) && host->can_coexist)))
-        notes_add(&host->record.notes, "slice-fallback",
-                  "Whole runs were used for %s, not slices: %s.", name, why);
-}
-
-static bool any_case_is_sliced(const struct host *host)
-{
-    for (const struct fixture *fixture = host->fixtures;
-         fixture < host->fixtures + host->fixtures_begun; fixture++) {
-        for (size_t i = 0; i < fixture->workload.case_count; i++) {
-            if (slicing_applies(host, fixture, i))
-                return true;
-        }
-    }
-    return false;
-}
-
-static void fall_back(const struct visit *visit, size_t case_index, const char *why)
-{
-    struct host *host = visit->batch->host;
-    SCOPED(buf_release) struct buf message = {0};
-
-    buf_puts(&message, "Whole runs were used for ");
-    fixture_name_case(visit->fixture, case_index, &message);
-    if (host->means.visits > 0)
-        buf_printf(&message, " from round %u on, after slices", visit->record->round);
-    else
-        buf_puts(&message, ", not slices");
-    buf_printf(&message, ": %s.", why);
-    notes_add(&host->record.notes, "slice-fallback", "%s", buf_str(&message));
-    fixture_remember(visit->fixture, case_index, KEY_WHOLE, why);
-    if (!any_case_is_sliced(host))
-        strmap_remove(&host->record.facts, HOST_FACT_SLICE);
-}
 
 static double cpu_of(const struct job_result *result)
 {
@@ -122,17 +30,17 @@ static bool watch(struct visit *visit, size_t case_index, struct buf *why, struc
 
     /* The first run may wait for a cold cache; one that waits long is not worth three runs. */
     for (int try = 0; try < TRIES && (try < 2 || waited_s < 1); try++) {
-        SCOPED(attempt_release) struct attempt attempt = {0};
+        SCOPED(joint_trial_release) struct joint_trial joint = {0};
 
-        if (!attempt_prepare(&attempt, visit, 1, case_index, err) ||
-            !attempt_run(&attempt, TURNS_WATCHED, 0, err) || !attempt_finish(&attempt, 0, err))
+        if (!joint_trial_prepare(&joint, visit, 1, case_index, err) ||
+            !joint_trial_run(&joint, TURNS_WATCHED, 0, err) || !joint_trial_finish(&joint, 0, err))
             return false;
-        const struct job_result *result = &attempt.results[0];
+        const struct job_result *result = &joint.results[0];
         *whole_run_of(visit, case_index) =
             (struct whole_run){result->wall_s, cpu_of(result), result->overlapping < 0.05};
         waiting = result->waiting;
         waited_s = waiting * result->wall_s;
-        if (result->wall_s < slice_length(visit->batch->host)) {
+        if (result->wall_s < timing_choose(visit->fixture, case_index).turn_s) {
             buf_puts(why, "it ends within one slice");
             return true;
         }
@@ -147,33 +55,33 @@ static bool watch(struct visit *visit, size_t case_index, struct buf *why, struc
 }
 
 /* Left to the scheduler, serial jobs settle on a CPU each, and so meet different noise. */
-static void share_one_cpu(struct attempt *attempt)
+static void share_one_cpu(struct joint_trial *joint)
 {
-    const char *allowed = attempt->trials[0].job.cpus;
+    const char *allowed = joint->trials[0].job.cpus;
     struct error ignored;
     cpu_set_t cpus;
 
-    for (size_t i = 0; i < attempt->count; i++) {
-        if (!whole_run_of(&attempt->visits[i], attempt->case_index)->serial)
+    for (size_t i = 0; i < joint->count; i++) {
+        if (!whole_run_of(&joint->visits[i], joint->case_index)->serial)
             return;
     }
-    if (!parse_cpus(allowed ? allowed : link_facts(attempt->visits->fixture->workload.link)->cpus,
+    if (!parse_cpus(allowed ? allowed : link_facts(joint->visits->fixture->workload.link)->cpus,
                     &cpus, &ignored))
         return;
     SCOPED(mem_free) char *last = text_format("%zu", cpus_last(&cpus));
-    for (size_t i = 0; i < attempt->count; i++)
-        text_assign(&attempt->trials[i].job.cpus, last);
+    for (size_t i = 0; i < joint->count; i++)
+        text_assign(&joint->trials[i].job.cpus, last);
 }
 
 /* Noise stretches wall and CPU time alike, so their ratio is held to far closer limits than the
  * wall time itself. A job that runs for a set time loses at least half of it. */
-static void compare_with_whole_runs(const struct attempt *attempt, struct buf *why)
+static void compare_with_whole_runs(const struct joint_trial *joint, struct buf *why)
 {
-    const bool just_watched = !attempt->visits->fixture->cases[attempt->case_index].slices_agree;
+    const bool just_watched = !joint->visits->fixture->cases[joint->case_index].slices_agree;
 
-    for (size_t i = 0; i < attempt->count && why->size == 0; i++) {
-        const struct whole_run *whole = whole_run_of(&attempt->visits[i], attempt->case_index);
-        const struct job_result *sliced = &attempt->results[i];
+    for (size_t i = 0; i < joint->count && why->size == 0; i++) {
+        const struct whole_run *whole = whole_run_of(&joint->visits[i], joint->case_index);
+        const struct job_result *sliced = &joint->results[i];
         const double stretch = sliced->wall_s / whole->wall_s;
         const double whole_cpus = whole->cpu_s / whole->wall_s,
                      sliced_cpus = cpu_of(sliced) / sliced->wall_s;
@@ -193,12 +101,12 @@ static void compare_with_whole_runs(const struct attempt *attempt, struct buf *w
     }
 }
 
-static const char *void_because(const struct attempt *attempt)
+static const char *void_because(const struct joint_trial *joint)
 {
-    if (attempt->overall.escaped)
+    if (joint->overall.escaped)
         return "a process escaped from its group (setsid does that), and ran out of turn";
-    for (size_t i = 0; i < attempt->count; i++) {
-        if (!job_succeeded(&attempt->results[i]))
+    for (size_t i = 0; i < joint->count; i++) {
+        if (!job_succeeded(&joint->results[i]))
             return "it failed in slices; freezing interrupts calls such as epoll_wait, and copies "
                    "that share files clash ({dir} keeps them apart)";
     }
@@ -224,67 +132,46 @@ static bool try_slices(struct visit *visits, size_t count, size_t case_index, ui
                        enum outcome *outcome, struct buf *why, struct error *err)
 {
     struct case_state *state = &visits->fixture->cases[case_index];
-    const struct host *host = visits->batch->host;
-    SCOPED(attempt_release) struct attempt attempt = {0};
+    SCOPED(joint_trial_release) struct joint_trial joint = {0};
 
     *outcome = UNFIT;
     if (!watch_unknown(visits, count, case_index, why, err))
         return false;
     if (why->size > 0)
         return true;
-    if (!attempt_prepare(&attempt, visits, count, case_index, err))
+    if (!joint_trial_prepare(&joint, visits, count, case_index, err))
         return false;
-    share_one_cpu(&attempt);
-    if (!attempt_run(&attempt, TURNS_SLICED, slice_length(host), err))
+    share_one_cpu(&joint);
+    if (!joint_trial_run(&joint, TURNS_SLICED, timing_choose(visits->fixture, case_index).turn_s,
+                         err))
         return false;
-    if (void_because(&attempt)) {
-        buf_puts(why, void_because(&attempt));
-        attempt_abandon(&attempt);
+    if (void_because(&joint)) {
+        buf_puts(why, void_because(&joint));
+        joint_trial_abandon(&joint);
         return true;
     }
-    compare_with_whole_runs(&attempt, why);
+    compare_with_whole_runs(&joint, why);
     state->disagreements = why->size > 0 ? state->disagreements + 1 : 0;
     *outcome = why->size == 0 || (state->slices_agree && state->disagreements < TRIES) ? SLICED
                                                                                        : DISAGREED;
     state->slices_agree = *outcome == SLICED;
     if (*outcome == DISAGREED)
-        memset(state->whole, 0, host->spec->variants.count * sizeof *state->whole);
-    return attempt_finish(&attempt, *outcome == SLICED ? number : 0, err);
+        memset(state->whole, 0, visits->fixture->switching->count * sizeof *state->whole);
+    return joint_trial_finish(&joint, *outcome == SLICED ? number : 0, err);
 }
 
-static bool run_paced(struct visit *visits, size_t count, size_t case_index, uint32_t number,
-                      struct error *err)
-{
-    SCOPED(attempt_release) struct attempt attempt = {0};
-
-    return attempt_prepare(&attempt, visits, count, case_index, err) &&
-           attempt_run(&attempt, TURNS_PACED, 0, err) && attempt_finish(&attempt, number, err);
-}
-
-bool slicing_run(struct visit *visits, size_t count, size_t case_index, uint32_t number, bool *done,
+bool slicing_run(struct visit *visits, size_t count, size_t case_index, uint32_t number,
                  struct error *err)
 {
-    struct host *host = visits->batch->host;
     SCOPED(buf_release) struct buf why = {0};
     enum outcome outcome = DISAGREED;
 
-    if (count == 1 || !slicing_applies(host, visits->fixture, case_index)) {
-        explain_whole_runs(host, visits->fixture);
-        return true;
-    }
-    if (is_paced(visits->fixture)) {
-        *done = true;
-        return run_paced(visits, count, case_index, number, err);
-    }
     for (int try = 0; try < TRIES && outcome == DISAGREED; try++) {
         buf_truncate(&why, 0);
         if (!try_slices(visits, count, case_index, number, &outcome, &why, err))
             return false;
     }
-    *done = outcome == SLICED;
-    if (*done)
-        strmap_setf(&host->record.facts, HOST_FACT_SLICE, "%g", slice_length(host));
-    else
-        fall_back(visits, case_index, buf_str(&why));
+    if (outcome != SLICED)
+        timing_rule_out_turns(visits->fixture, case_index, visits->record->round, buf_str(&why));
     return true;
 }

@@ -72,6 +72,20 @@ double stopping_widest_pct(const struct stopping *stopping, const struct round_m
     return isfinite(most) ? most : 0;
 }
 
+double stopping_seconds_left(const struct stopping *stopping, const struct round_means *means)
+{
+    const double budget_s = stopping->budget_s;
+    const uint32_t last_round = stopping_last_round(stopping);
+
+    if (means->visits == 0)
+        return budget_s > 0 ? budget_s : -1;
+    const double round_s = means->seconds / means->visits * 2 * (double)means->variants;
+    double total_s = last_round ? last_round * round_s : INFINITY;
+    if (budget_s > 0)
+        total_s = fmin(total_s, fmax(budget_s, ESTIMATE_LEAST_ROUNDS * round_s));
+    return isfinite(total_s) ? fmax(total_s - means->seconds, 0) : -1;
+}
+
 const char *stop_name(enum stop stop)
 {
     static const char *const names[] = {

@@ -26,5 +26,7 @@ enum stop stopping_decide(struct stopping *stopping, const struct round_means *m
 uint32_t stopping_last_round(const struct stopping *stopping);
 /* The largest half-width after the complete rounds; 0 while there is no interval. */
 double stopping_widest_pct(const struct stopping *stopping, const struct round_means *means);
+/* An estimate; negative while there is none. */
+double stopping_seconds_left(const struct stopping *stopping, const struct round_means *means);
 /* As HOST_FACT_STOP has it. */
 const char *stop_name(enum stop stop);

@@ -1,6 +1,7 @@
 #include "rounds/verify.h"
 
 #include <inttypes.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "base/text.h"
@@ -8,25 +9,24 @@
 #include "link/jobs.h"
 #include "mitigation/state/diff.h"
 
-static const char *name_of(const struct host *host, const struct visit_record *record)
-{
-    return host->spec->variants.items[record->variant].goal.name;
-}
+/* Kept in the checkpoint too where visits are boots: with manual ones, each is a run of its own. */
+#define KEY_SEEN "variant-%" PRIu32 "/seen"
 
-static bool run_check(const struct host *host, struct visit_record *record, const char *line,
-                      struct error *err)
+static bool run_check(const struct verifier *verifier, const struct connection *connection,
+                      struct visit_record *record, const char *line, struct error *err)
 {
     enum { KEPT_BYTES = 400 };
-    struct link *link = host->connection.link;
+    struct link *link = connection->link;
     SCOPED(job_release) struct job job = {.timeout_s = LINK_QUICK_S};
     SCOPED(job_result_release) struct job_result result = {0};
     SCOPED(buf_release) struct buf output = {0};
 
     strlist_add_all(&job.argv, "/bin/sh", "-c", line, NULL);
-    strlist_extend(&job.env, &host->spec->variants.items[record->variant].env);
-    memcpy(job.switches, host->recipes[record->variant].switches, sizeof job.switches);
-    job.dir = text_copy(host->connection.target.work_dir);
-    job.output = text_format("%s/check.log", host->scratch);
+    strlist_extend(&job.env, &connection->spec->variants.items[record->variant].env);
+    memcpy(job.switches, verifier->switching->recipes[record->variant].switches,
+           sizeof job.switches);
+    job.dir = text_copy(connection->target.work_dir);
+    job.output = text_format("%s/check.log", verifier->scratch);
     if (!link_run(link, &job, 1, NULL, &result, NULL, err))
         return false;
     if (!link_require_success(link, &job, &result, err)) {
@@ -40,20 +40,13 @@ static bool run_check(const struct host *host, struct visit_record *record, cons
     return true;
 }
 
-/* Kept in the checkpoint too where visits are boots: with manual ones, each is a run of its own. */
-static char *checkpoint_key(uint32_t variant)
+static const struct snapshot *first_seen(struct verifier *verifier, uint32_t variant)
 {
-    return text_format("variant-%" PRIu32 "/seen", variant);
-}
-
-static const struct snapshot *first_seen(struct host *host, uint32_t variant)
-{
-    struct snapshot *first = &host->first_seen[variant];
+    struct snapshot *first = &verifier->first_seen[variant];
     struct error ignored;
 
     if (first->files.count == 0) {
-        SCOPED(mem_free) char *key = checkpoint_key(variant);
-        const char *kept = checkpoint_text(&host->record.checkpoint, "%s", key);
+        const char *kept = checkpoint_text(&verifier->host->checkpoint, KEY_SEEN, variant);
 
         if (kept)
             snapshot_decode(kept, first, &ignored);
@@ -61,93 +54,79 @@ static const struct snapshot *first_seen(struct host *host, uint32_t variant)
     return first->files.count ? first : NULL;
 }
 
-static bool check_contrasts(struct host *host, uint32_t variant, struct error *err)
+static bool check_contrasts(struct verifier *verifier, const struct snapshot *seen,
+                            uint32_t variant, struct error *err)
 {
-    for (uint32_t other = 0; other < host->spec->variants.count; other++) {
-        const struct snapshot *theirs = other == variant ? NULL : first_seen(host, other);
-        const struct recipe *ours = &host->recipes[variant], *others = &host->recipes[other];
+    for (uint32_t other = 0; other < verifier->switching->count; other++) {
+        const struct snapshot *theirs = other == variant ? NULL : first_seen(verifier, other);
+        const struct recipe *ours = &verifier->switching->recipes[variant],
+                            *others = &verifier->switching->recipes[other];
 
-        if (theirs && (!recipe_verify_contrast(ours, &host->seen, others, theirs, err) ||
-                       !recipe_verify_contrast(others, theirs, ours, &host->seen, err)))
+        if (theirs && (!recipe_verify_contrast(ours, seen, others, theirs, err) ||
+                       !recipe_verify_contrast(others, theirs, ours, seen, err)))
             return false;
     }
     return true;
 }
 
-static bool remember_first_visit(struct host *host, uint32_t variant, struct error *err)
+static bool remember_first_visit(struct verifier *verifier, const struct snapshot *seen,
+                                 uint32_t variant, struct error *err)
 {
     SCOPED(buf_release) struct buf encoded = {0};
-    SCOPED(mem_free) char *key = checkpoint_key(variant);
 
-    snapshot_encode(&host->seen, &encoded);
-    if (host->boots)
-        checkpoint_save_text(&host->record.checkpoint, buf_str(&encoded), "%s", key);
-    return snapshot_decode(buf_str(&encoded), &host->first_seen[variant], err);
+    snapshot_encode(seen, &encoded);
+    if (verifier->switching->boots)
+        checkpoint_save_text(&verifier->host->checkpoint, buf_str(&encoded), KEY_SEEN, variant);
+    return snapshot_decode(buf_str(&encoded), &verifier->first_seen[variant], err);
 }
 
 /* Reports show a variant's first visit, so a later one that differs must be told of. */
-static void note_drift(struct host *host, const struct visit_record *record,
-                       const struct snapshot *first)
+static void note_drift(const char *variant, const struct snapshot *first,
+                       const struct snapshot *seen, struct notes *notes)
 {
     SCOPED(differences_release) struct differences differences = {0};
 
-    if (strmap_equal(&first->files, &host->seen.files))
+    if (strmap_equal(&first->files, &seen->files))
         return;
-    snapshot_diff(first, &host->seen, &differences);
+    snapshot_diff(first, seen, &differences);
     for (size_t i = 0; i < differences.count; i++) {
         const struct difference *changed = &differences.items[i];
 
         if ((changed->kind == DIFFERENCE_MITIGATION || changed->kind == DIFFERENCE_MACHINE) &&
             !changed->uncertain)
-            notes_add(&host->record.notes, "state-changed",
+            notes_add(notes, "state-changed",
                       "Variant '%s' was not the same on every visit: %s went from %s to %s.",
-                      name_of(host, record), changed->subject, changed->before, changed->after);
+                      variant, changed->subject, changed->before, changed->after);
     }
 }
 
-bool verify_machine(struct host *host, struct visit_record *record, struct error *err)
+bool verify_machine(struct verifier *verifier, const struct connection *connection,
+                    struct visit_record *record, struct error *err)
 {
-    const struct strlist *checks = &host->spec->variants.items[record->variant].checks;
-    const struct snapshot *first = first_seen(host, record->variant);
-    bool ok =
-        recipe_verify_machine(&host->recipes[record->variant], &host->seen, &record->proofs, err);
+    const struct variant_spec *variant = &connection->spec->variants.items[record->variant];
+    const struct snapshot *seen = &connection->seen;
+    bool ok = recipe_verify_machine(&verifier->switching->recipes[record->variant], seen,
+                                    &record->proofs, err);
 
-    for (size_t i = 0; ok && i < checks->count; i++)
-        ok = run_check(host, record, checks->items[i], err);
+    for (size_t i = 0; ok && i < variant->checks.count; i++)
+        ok = run_check(verifier, connection, record, variant->checks.items[i], err);
     if (!ok)
-        return error_wrap(err, "variant '%s' did not take effect", name_of(host, record));
-    if (first) {
-        if (!recipe_verify_same_kernel(first, &host->seen, err))
-            return error_wrap(err, "variant '%s'", name_of(host, record));
-        note_drift(host, record, first);
-        return true;
-    }
-    return check_contrasts(host, record->variant, err) &&
-           remember_first_visit(host, record->variant, err);
-}
-
-bool verify_task(const struct host *host, struct visit_record *record, const char *task_state,
-                 struct error *err)
-{
-    return recipe_verify_task(&host->recipes[record->variant], &host->seen,
-                              task_state ? task_state : "", &record->proofs, err) ||
-           error_wrap(err, "the state did not hold in the measured process");
-}
-
-bool verify_services(const struct host *host, struct visit_record *record,
-                     const struct workload_visit *visit, struct error *err)
-{
-    for (size_t i = 0; i < visit->services.count; i++) {
-        SCOPED(strlist_release) struct strlist states = {0};
-        uint32_t threads;
-
-        if (!link_thread_states(host->connection.link, visit->services.items[i], &states, &threads,
-                                err))
-            return false;
-        for (size_t j = 0; j < states.count; j++) {
-            if (!verify_task(host, record, states.items[j], err))
-                return false;
-        }
-    }
+        return error_wrap(err, "variant '%s' did not take effect", variant->goal.name);
+    if (!verifier->first_seen)
+        verifier->first_seen = mem_new(verifier->switching->count, sizeof *verifier->first_seen);
+    const struct snapshot *first = first_seen(verifier, record->variant);
+    if (!first)
+        return check_contrasts(verifier, seen, record->variant, err) &&
+               remember_first_visit(verifier, seen, record->variant, err);
+    if (!recipe_verify_same_kernel(first, seen, err))
+        return error_wrap(err, "variant '%s'", variant->goal.name);
+    note_drift(variant->goal.name, first, seen, &verifier->host->notes);
     return true;
+}
+
+void verifier_release(struct verifier *verifier)
+{
+    for (size_t i = 0; verifier->first_seen && i < verifier->switching->count; i++)
+        snapshot_release(&verifier->first_seen[i]);
+    free(verifier->first_seen);
 }

@@ -2,14 +2,19 @@
  * ERROR_STATE on a contradiction. */
 #pragma once
 
-#include "rounds/host.h"
+#include "rounds/connection.h"
+#include "store/store.h"
+
+/* What each variant looked like on its first visit. Owns `first_seen`; borrows the rest. */
+struct verifier {
+    const struct switching *switching;
+    struct host_record *host;
+    const char *scratch;
+    struct snapshot *first_seen; /* by variant; NULL until the first visit */
+};
 
 /* The machine as it was last seen, against the variant, the other variants and the user's checks.
  */
-bool verify_machine(struct host *host, struct visit_record *record, struct error *err);
-/* One measured thread. */
-bool verify_task(const struct host *host, struct visit_record *record, const char *task_state,
-                 struct error *err);
-/* Every thread of a visit's services. */
-bool verify_services(const struct host *host, struct visit_record *record,
-                     const struct workload_visit *visit, struct error *err);
+bool verify_machine(struct verifier *verifier, const struct connection *connection,
+                    struct visit_record *record, struct error *err);
+void verifier_release(struct verifier *verifier);

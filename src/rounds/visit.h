@@ -1,22 +1,37 @@
-/* A batch's visits to one fixture: open, warm up, trials, close. */
+/* One fresh entry into a variant, for one fixture: its folder, its servers and its proofs. */
 #pragma once
 
-#include "rounds/batch.h"
+#include "rounds/fixture.h"
+#include "rounds/schedule.h"
 
-/* One that is open. Owns `dir` and the list of services; borrows the rest. */
 struct visit {
-    struct batch *batch;
+    /* Set by the caller; borrowed. */
     struct fixture *fixture;
+    struct connection *connection;
     struct visit_record *record;
+    const struct half_round *half;
+    struct random *random; /* shared by the visits that are made together */
+
+    /* Owned from visit_open to visit_close. */
     struct workload_visit workload;
     char *dir;
     bool workload_opened, set_up;
     bool frozen; /* its services */
 };
 
-/* Whether the variants are open together at this fixture, instead of one after another. */
-bool visits_take_turns(const struct host *host, const struct fixture *fixture);
-bool visit_fixture(struct batch *batch, struct fixture *fixture, struct error *err);
+/* visit_close must follow, even after a failure. */
+bool visit_open(struct visit *visit, size_t slot, struct error *err);
+/* Does all that it can. `ok` is how the visit went; the first failure stays in `err`. */
+bool visit_close(struct visit *visit, bool ok, struct error *err);
+
+/* Stops or continues its services. */
+bool visit_freeze(struct visit *visit, bool frozen, struct error *err);
+/* Leaves only the services of visits[index] running. */
+bool visits_give_turn(struct visit *visits, size_t count, size_t index, struct error *err);
+
+/* These add to the visit's proofs, and fail with ERROR_STATE on a contradiction. */
+bool visit_verify_task(struct visit *visit, const char *task_state, struct error *err);
+bool visit_verify_services(struct visit *visit, struct error *err);
 
 /* The first variant that does the same work as this visit's, and so can stand in for it in a
  * warm-up or a check. */

@@ -258,25 +258,6 @@ void spec_variant_names(const struct spec *spec, struct strlist *out)
         strlist_add(out, spec->variants.items[i].goal.name);
 }
 
-bool spec_needs_boots(const struct spec *spec, const struct recipe *recipes)
-{
-    for (size_t i = 0; i < spec->variants.count; i++) {
-        const struct variant_spec *variant = &spec->variants.items[i];
-
-        if (recipes[i].append || variant->goal.append || variant->goal.kernel || variant->initrd ||
-            variant->modules)
-            return true;
-    }
-    return false;
-}
-
-bool spec_refuse_boots(struct error *err)
-{
-    return error_set(err, ERROR_STATE,
-                     "these variants need a boot each: use --target qemu, --boot manual, or "
-                     "--target ssh://HOST with --allow-reboot");
-}
-
 static void variant_release(struct variant_spec *variant)
 {
     free(variant->goal.name);

@@ -38,8 +38,4 @@ enum { SPEC_MOST_VARIANTS = 100, SPEC_MOST_TARGETS = 100 };
 /* Fills in the defaults; ERROR_USAGE. The caller releases `out` even after a failure. */
 bool spec_build(const struct request *request, struct spec *out, struct error *err);
 void spec_variant_names(const struct spec *spec, struct strlist *out);
-/* Whether its variants, with one recipe each, can be entered only by booting. */
-bool spec_needs_boots(const struct spec *spec, const struct recipe *recipes);
-/* ERROR_STATE, for a target that may not boot. Always false. */
-bool spec_refuse_boots(struct error *err);
 void spec_release(struct spec *spec);

@@ -10,7 +10,7 @@
 static void check_parts(struct snapshot machine, unsigned offered, const char *toggles,
                         const char *fixed, const char *wanted)
 {
-    SCOPED(survey_release) struct survey survey = {.found = machine, .offered = offered};
+    SCOPED(survey_release) struct survey survey = {.found = machine, .offered.via = offered};
     const struct attribute_ground ground = {&survey, 1, VIA_ANY};
     SCOPED(strlist_release) struct strlist named = {0}, held = {0}, parts = {0};
     SCOPED(notes_release) struct notes notes = {0};

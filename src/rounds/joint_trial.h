@@ -4,7 +4,7 @@
 #include "rounds/visit.h"
 
 /* Borrows the visits; owns the rest. Index i everywhere belongs to visits[i]. */
-struct attempt {
+struct joint_trial {
     struct visit *visits;
     size_t count, case_index;
     size_t described;
@@ -17,22 +17,21 @@ struct attempt {
 };
 
 /* Runs the steps before the trial, and has the workload describe it. Release it even on failure. */
-bool attempt_prepare(struct attempt *attempt, struct visit *visits, size_t count, size_t case_index,
-                     struct error *err);
+bool joint_trial_prepare(struct joint_trial *joint, struct visit *visits, size_t count,
+                         size_t case_index, struct error *err);
 /* Paced workers take their turns whatever `style` is. A job that fails is no failure yet. */
-bool attempt_run(struct attempt *attempt, enum turn_style style, double slice_s, struct error *err);
+bool joint_trial_run(struct joint_trial *joint, enum turn_style style, double slice_s,
+                     struct error *err);
 /* Checks, verifies and reads each job, and runs the steps after it. With `number` above 0 the
  * readings are recorded as that trial. */
-bool attempt_finish(struct attempt *attempt, uint32_t number, struct error *err);
-/* Instead of attempt_finish, for one that is void: only the steps after it. */
-void attempt_abandon(struct attempt *attempt);
-void attempt_release(struct attempt *attempt);
+bool joint_trial_finish(struct joint_trial *joint, uint32_t number, struct error *err);
+/* Instead of joint_trial_finish, for one that is void: only the steps after it. */
+void joint_trial_abandon(struct joint_trial *joint);
+void joint_trial_release(struct joint_trial *joint);
 
-/* All of that for one visit, as a whole run. */
-bool trial_run_alone(struct visit *visit, size_t case_index, uint32_t number, struct error *err);
-
-/* Whether nothing has to happen between a fixture's trials. */
-bool trials_can_run_in_series(const struct fixture *fixture);
+/* All of that, for one whole run or for paced workers. */
+bool joint_trial_do(struct visit *visits, size_t count, size_t case_index, uint32_t number,
+                    struct error *err);
 
 struct series_entry {
     struct visit *visit;

@@ -1,0 +1,231 @@
+#include "rounds/joint_trial.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+#include "base/text.h"
+#include "link/jobs.h"
+#include "workload/steps.h"
+#include "workload/visit.h"
+
+static const struct workload_fixture *fixture_of(const struct joint_trial *joint)
+{
+    return &joint->visits->fixture->workload;
+}
+
+static const struct workload_case *case_of(const struct joint_trial *joint)
+{
+    return &fixture_of(joint)->cases[joint->case_index];
+}
+
+static bool blame(const struct joint_trial *joint, const struct visit *visit, struct error *err)
+{
+    SCOPED(buf_release) struct buf place = {0};
+
+    if (err->kind == ERROR_INTERRUPTED)
+        return false;
+    fixture_name_case(joint->visits->fixture, joint->case_index, &place);
+    if (visit)
+        buf_printf(&place, ", variant '%s'", visit->workload.variant);
+    return error_wrap(err, "%s, round %u", buf_str(&place), joint->visits->record->round);
+}
+
+bool joint_trial_prepare(struct joint_trial *joint, struct visit *visits, size_t count,
+                         size_t case_index, struct error *err)
+{
+    *joint = (struct joint_trial){.visits = visits,
+                                  .count = count,
+                                  .case_index = case_index,
+                                  .trials = mem_new(count, sizeof(struct trial)),
+                                  .results = mem_new(count, sizeof(struct job_result))};
+    for (size_t i = 0; i < count; i++) {
+        const struct workload_fixture *fixture = fixture_of(joint);
+        struct workload_visit *visit = &visits[i].workload;
+        struct trial *trial = &joint->trials[i];
+
+        trial->job.output = text_format("%s/output-%zu", fixture->dir, visit->slot);
+        if (!steps_prepare(visit, case_of(joint), err) ||
+            !fixture->spec->ops->describe(visit, case_of(joint), trial, err))
+            return blame(joint, &visits[i], err);
+        joint->described++;
+        if (!trial->is_client)
+            workload_apply_variant(visit, &trial->job);
+    }
+    return true;
+}
+
+bool joint_trial_run(struct joint_trial *joint, enum turn_style style, double slice_s,
+                     struct error *err)
+{
+    const struct visit *first = joint->visits;
+    struct target *target = &first->connection->target;
+    SCOPED(mem_free) struct job *jobs = mem_new(joint->count, sizeof *jobs);
+    const uint32_t paced_turns = joint->trials[0].paced_turns;
+
+    for (size_t i = 0; i < joint->count; i++)
+        jobs[i] = joint->trials[i].job;
+    joint->turns = (struct turns){.style = paced_turns ? TURNS_PACED : style,
+                                  .slice_s = slice_s,
+                                  .freezer = first->fixture->spec->freezer,
+                                  .count = paced_turns,
+                                  .seed = random_next(first->random)};
+    const bool ok = target->basis == BASIS_INSTRUCTIONS
+                        ? target->ops->run_counted(target, jobs, &joint->turns, joint->results,
+                                                   &joint->instructions, err)
+                        : link_run(fixture_of(joint)->link, jobs, joint->count, &joint->turns,
+                                   joint->results, &joint->overall, err);
+    return ok || blame(joint, joint->count == 1 ? joint->visits : NULL, err);
+}
+
+/* A counting guest's clock is no clock, so only what the workload counted stays beside the count.
+ */
+static void keep_counts(struct trial_outcome *outcome, double instructions)
+{
+    static const struct metric counted = {.name = "instructions", .unit = "", .primary = true};
+    struct readings kept = {0};
+
+    readings_add(&kept, &counted, instructions / outcome->units);
+    for (size_t i = 0; i < outcome->readings.count; i++) {
+        const struct reading *reading = &outcome->readings.items[i];
+
+        if (!reading->metric.primary && reading->metric.can_be_zero &&
+            (text_equal(reading->metric.unit, "") || text_equal(reading->metric.unit, "B")))
+            readings_add(&kept, &reading->metric, reading->value);
+    }
+    readings_release(&outcome->readings);
+    outcome->readings = kept;
+}
+
+static bool check_primary(const struct readings *readings, struct error *err)
+{
+    const struct reading *primary = readings_primary(readings);
+
+    if (!primary)
+        return error_set(err, ERROR_FAILED, "the trial gave no primary metric");
+    if (!isfinite(primary->value) || primary->value <= 0)
+        return error_set(err, ERROR_FAILED,
+                         "the trial's '%s' is not above zero, so no cost follows from it",
+                         primary->metric.name);
+    return true;
+}
+
+static bool read_job(struct joint_trial *joint, size_t index, struct trial_outcome *outcome,
+                     struct error *err)
+{
+    const struct workload_fixture *fixture = fixture_of(joint);
+    const struct trial *trial = &joint->trials[index];
+    const struct job_result *result = &joint->results[index];
+    struct visit *visit = &joint->visits[index];
+
+    if (!link_require_success(fixture->link, &trial->job, result, err) ||
+        !fixture->spec->ops->read(&visit->workload, case_of(joint), trial, result, outcome, err)) {
+        if (fixture->spec->ops->explain && err->kind != ERROR_INTERRUPTED)
+            fixture->spec->ops->explain(&visit->workload, err);
+        return false;
+    }
+    if (fixture->basis == BASIS_INSTRUCTIONS)
+        keep_counts(outcome, joint->instructions);
+    return check_primary(&outcome->readings, err) &&
+           (trial->is_client || visit_verify_task(visit, result->task_state, err)) &&
+           visit_verify_services(visit, err);
+}
+
+static void account_for_cpu(const struct joint_trial *joint)
+{
+    /* Starting and reaping a job is outside its tree too. */
+    const double own_share_s = 0.0005 * (double)joint->count;
+    struct fixture *fixture = joint->visits->fixture;
+    double inside_s = 0;
+
+    if (fixture->workload.basis != BASIS_HARDWARE || joint->trials[0].is_client ||
+        joint->turns.style == TURNS_PACED || joint->visits->workload.services.count > 0)
+        return;
+    for (size_t i = 0; i < joint->count; i++) {
+        inside_s += joint->results[i].usage.user_s + joint->results[i].usage.sys_s;
+        fixture->wall_s += joint->results[i].wall_s;
+    }
+    fixture->inside_cpu_s += inside_s;
+    fixture->outside_cpu_s += joint->overall.machine_busy_s - inside_s - own_share_s;
+}
+
+bool joint_trial_finish(struct joint_trial *joint, uint32_t number, struct error *err)
+{
+    const uint32_t case_index = (uint32_t)(joint->visits->fixture->first_case + joint->case_index);
+
+    for (size_t i = 0; i < joint->count; i++) {
+        struct visit *visit = &joint->visits[i];
+        struct trial_outcome outcome = {.units = 1};
+        const bool ok = read_job(joint, i, &outcome, err);
+
+        joint->units = outcome.units;
+        if (ok && number > 0)
+            *VEC_ADD(&visit->record->trials) =
+                (struct trial_record){case_index, number, outcome.readings};
+        else
+            readings_release(&outcome.readings);
+        if (!ok) {
+            joint_trial_abandon(joint);
+            return blame(joint, visit, err);
+        }
+    }
+    if (number > 0)
+        account_for_cpu(joint);
+    for (size_t i = 0; i < joint->count; i++) {
+        if (!steps_cleanup(&joint->visits[i].workload, case_of(joint), err))
+            return blame(joint, &joint->visits[i], err);
+    }
+    return true;
+}
+
+void joint_trial_abandon(struct joint_trial *joint)
+{
+    struct error ignored;
+
+    for (size_t i = 0; i < joint->described; i++)
+        steps_cleanup(&joint->visits[i].workload, case_of(joint), &ignored);
+}
+
+void joint_trial_release(struct joint_trial *joint)
+{
+    for (size_t i = 0; i < joint->count; i++) {
+        job_release(&joint->trials[i].job);
+        job_result_release(&joint->results[i]);
+    }
+    free(joint->trials);
+    free(joint->results);
+    *joint = (struct joint_trial){0};
+}
+
+bool joint_trial_do(struct visit *visits, size_t count, size_t case_index, uint32_t number,
+                    struct error *err)
+{
+    SCOPED(joint_trial_release) struct joint_trial joint = {0};
+
+    return joint_trial_prepare(&joint, visits, count, case_index, err) &&
+           joint_trial_run(&joint, TURNS_WHOLE, 0, err) && joint_trial_finish(&joint, number, err);
+}
+
+bool trials_run_in_series(const struct series_entry *entries, size_t count, size_t case_index,
+                          struct error *err)
+{
+    SCOPED(mem_free) struct joint_trial *joints = mem_new(count, sizeof *joints);
+    SCOPED(mem_free) struct job *jobs = mem_new(count, sizeof *jobs);
+    SCOPED(mem_free) struct job_result *results = mem_new(count, sizeof *results);
+    struct turns_result overall = {0};
+    size_t prepared = 0;
+    bool ok = count > 0;
+
+    for (; ok && prepared < count; prepared++) {
+        ok = joint_trial_prepare(&joints[prepared], entries[prepared].visit, 1, case_index, err);
+        jobs[prepared] = joints[prepared].trials[0].job;
+    }
+    ok = ok && (link_run(fixture_of(joints)->link, jobs, count, NULL, results, &overall, err) ||
+                blame(joints, count == 1 ? joints->visits : NULL, err));
+    for (size_t i = 0; i < prepared; i++) {
+        joints[i].results[0] = results[i];
+        joints[i].overall.machine_busy_s = overall.machine_busy_s / (double)count;
+        ok = ok && joint_trial_finish(&joints[i], entries[i].number, err);
+        joint_trial_release(&joints[i]);
+    }
+    return ok;
+}
