@@ -32,13 +32,14 @@ test_layout_on_a_phone_a_desktop_and_in_the_dark() {
     json_is '.[0].paperLuminance > 0.9 and .[2].paperLuminance < 0.05'
     json_is 'all(.[]; .markers == ["#m0", "#m1"] and .curves == 2 and .trials == 3 * 12 * 4)'
     json_is '.[0].headings | contains(["Cost", "Samples in run order", "Why", "State", "To repeat it"])'
-    jq -e --arg name "$name" '.[0].first | startswith($name + " costs ")' out >/dev/null ||
-        fail "the answer is not first: $(cat out)"
+    # shellcheck disable=SC2016 # jq's variable
+    json_is '.[0].first | startswith($name + " costs ")' out --arg name "$name"
     # Read off the axis, the drawn intervals are those of the JSON report.
-    jq -e --slurpfile report report.json '
+    # shellcheck disable=SC2016
+    json_is '
         ($report[0] | [(.overall[], (.comparisons[] | select(.primary))).cost_ci_pct[]]) as $wanted
-        | all(.[]; [.drawn, $wanted] | transpose | all(.[0] - .[1] | fabs < 0.1))' out >/dev/null ||
-        fail "the chart is not to scale: $(cat out)"
+        | all(.[]; [.drawn, $wanted] | transpose | all(.[0] - .[1] | fabs < 0.1))' \
+        out --slurpfile report report.json
 }
 
 test_print_keeps_every_column() {

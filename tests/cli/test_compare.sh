@@ -10,7 +10,7 @@ refuses() { expect 2 "$KTOLL" compare "$@"; }
 primary_is() { json_is "[.comparisons[] | select(.primary)] | $1"; }
 cost_is() { primary_is "(.[0].cost_pct - $1 | fabs) < 0.01"; }
 warns() { json_is "any(.warnings[]; .code == \"$1\" and (.message | contains(\"${2:-}\")))"; }
-never_warns() { json_is "all(.warnings[]; .code != \"$1\")"; }
+never_warns() { json_is "none(.warnings[]; .code == \"$1\")"; }
 
 # log FILE THREADS TPS...: appends one sysbench run for each TPS.
 log() {

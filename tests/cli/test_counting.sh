@@ -135,7 +135,7 @@ test_a_run_that_ends_before_long_trials_are_counted_says_so() {
     json_is 'any(.warnings[]; .code == "syscalls-not-yet")'
     rm runs
     expect 0 "${run[@]}" --rounds 10 -o longer.ktoll -- "${command[@]}"
-    json_is 'all(.warnings[]; .code != "syscalls-not-yet")'
+    json_is 'none(.warnings[]; .code == "syscalls-not-yet")'
     expect 0 "$KTOLL" report longer.ktoll --format csv
     has out ,syscalls,
 }

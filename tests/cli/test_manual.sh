@@ -38,12 +38,14 @@ test_every_option_in_an_example_exists() {
 }
 
 test_links_lead_somewhere() {
-    local page link
+    local page link links=0
     for page in "${PAGES[@]}"; do
         while read -r link; do
             [ -e "$(dirname "$page")/$link" ] || fail "$page links to $link"
+            links=$((links + 1))
         done < <(grep -oP '\]\(\K(?!https?:)[^)#]+' "$page")
     done
+    [ $links -gt 20 ]
 }
 
 run_tests

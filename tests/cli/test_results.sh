@@ -103,7 +103,7 @@ test_a_count_can_end_a_run_that_goes_by_precision() {
     expect 0 scripted --rounds 3 --precision 1% --format json
     json_is '.comparisons[0].rounds == 3 and (.warnings | any(.code == "precision-missed"))'
     expect 0 scripted --rounds 100 --precision 1% --format json
-    json_is '.comparisons[0].rounds == 16 and (.warnings | all(.code != "precision-missed"))'
+    json_is '.comparisons[0].rounds == 16 and (.warnings | none(.code == "precision-missed"))'
 }
 
 test_a_read_only_folder_can_be_reported() {

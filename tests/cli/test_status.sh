@@ -136,7 +136,7 @@ test_bad_input_names_the_cause() {
 test_the_manual_has_every_mitigation() {
     local id
     expect 0 "$KTOLL" list mitigations --format json
-    for id in $(jq -r '.mitigations[].id' out); do
+    for id in $(some jq -r '.mitigations[].id' out); do
         grep -q "^| \`$id\` " "$SOURCE_DIR/docs/mitigations.md" || fail "$id has no row"
     done
 }
@@ -155,8 +155,9 @@ test_every_public_machine_keeps_all_its_vulnerabilities() {
             count=$(grep -c -e 'Vulnerability ' -e /vulnerabilities/ "$path" || true)
         fi
         read_public "machines/${path##*/}"
-        json_is ".vulnerabilities | length == $count and
-            all(.recognised and (.status == \"unknown\") == (.raw | startswith(\"Unknown\")))"
+        json_is ".vulnerabilities | length == $count"
+        [ "$count" = 0 ] || json_is 'all(.vulnerabilities[];
+            .recognised and (.status == "unknown") == (.raw | startswith("Unknown")))'
     done
 }
 

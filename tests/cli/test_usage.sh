@@ -25,7 +25,7 @@ test_every_command_has_help_with_an_example() {
 
 test_the_manual_names_every_option_of_run() {
     local option
-    for option in $("$KTOLL" run --help | sed -nE 's/^  (-., )?(--[a-z-]+) .*/\2/p'); do
+    for option in $("$KTOLL" run --help | some sed -nE 's/^  (-., )?(--[a-z-]+) .*/\2/p'); do
         grep -qE -- "\`(-., )?${option}[ \`]" "$SOURCE_DIR/docs/experiments.md" ||
             fail "docs/experiments.md lacks $option"
     done

@@ -62,7 +62,7 @@ test_the_man_page_has_every_option() {
     [ ! -s err ] || fail "$(cat err)"
     for command in status run attribute resume report compare list; do
         has page "ktoll $command"
-        for option in $(options_in_help $command); do
+        for option in $(some options_in_help $command); do
             has page "$option "
         done
     done
@@ -97,9 +97,9 @@ test_completions() {
 
 test_the_arm64_agent_runs_its_probes() {
     local agent=$installed/libexec/ktoll/ktoll-agent-aarch64 probe
-    [ "$(uname -m)" != aarch64 ] || exit 77
+    [ "$(uname -m)" != aarch64 ] || not_for_this_machine "arm64 is native here"
     need_program aarch64-linux-gnu-gcc qemu-aarch64
-    for probe in $("$installed/bin/ktoll" list probes --format json | jq -r '.probes[].name'); do
+    for probe in $("$installed/bin/ktoll" list probes --format json | some jq -r '.probes[].name'); do
         # Unless binfmt_misc knows arm64, the kernel cannot run the program that this one starts.
         if [ "$probe" = fork-exec ] && ! "$agent" probe syscall --operations 1 >/dev/null 2>&1; then
             expect 1 qemu-aarch64 "$agent" probe "$probe" --operations 3

@@ -60,7 +60,7 @@ warns() {
 }
 
 does_not_warn() {
-    json_is "all(.warnings[]; .code != \"$1\")"
+    json_is "none(.warnings[]; .code == \"$1\")"
 }
 
 # A server that ktoll did not start, on a socket in ./own; OWN_SERVER is its process. The user

@@ -10,14 +10,21 @@ KTOLL=$BUILD_DIR/ktoll
 DATA_DIR=${KTOLL_TEST_DATA:-$SOURCE_DIR/../shared/data}
 export SOURCE_DIR BUILD_DIR KTOLL DATA_DIR
 
+# The mark fails the case even from a subshell whose status is lost, such as a loop's list.
 fail() {
     echo "FAILED: $*" >&2
+    [ -z "${FAILURE_MARK:-}" ] || : >"$FAILURE_MARK"
     exit 1
 }
 
 # Skips with the reason; in CI, where everything must run, fails.
 cannot_run() {
     [ -z "${CI:-}" ] || fail "cannot run in CI: $*"
+    not_for_this_machine "$@"
+}
+
+# Skips with the reason, in CI too: only for what another case covers on such a machine.
+not_for_this_machine() {
     echo "skipped: $*"
     exit 77
 }
@@ -49,12 +56,21 @@ has() {
 }
 
 lacks() {
+    [ -r "$1" ] || fail "there is no file $1"
     [[ $(tr -s '[:space:]' ' ' <"$1") != *"$2"* ]] || fail "'$2' is in $1:"$'\n'"$(tail -n 60 "$1")"
 }
 
-# json_is FILTER [FILE]: the jq filter must give true.
+# json_is FILTER [FILE [JQ OPTION...]]: the file holds JSON, and the filter gives at least one result,
+# none of them false or null. strict.jq redefines `all` and `any`, and adds `none`.
 json_is() {
-    jq -e "$1" "${2:-out}" >/dev/null || fail "not true: $1"$'\n'"$(head -c 6000 "${2:-out}")"
+    local file=${2:-out}
+    [ "$(jq -n "${@:3}" "$(<"$SOURCE_DIR/tests/support/strict.jq") [inputs | ($1
+        )] | all" "$file" || echo error)" = true ] || fail "not true: $1"$'\n'"$(head -c 6000 "$file")"
+}
+
+# some COMMAND...: its output, which must not be empty. For the list of a loop that checks things.
+some() {
+    "$@" | grep . || fail "nothing came from: $*"
 }
 
 # eventually SECONDS COMMAND...
@@ -72,13 +88,15 @@ run_tests() {
     for name in $(compgen -A function test_); do
         [[ $name == *${TEST_ONLY:-}* ]] || continue
         folder=$(mktemp -d /var/tmp/test-ktoll-XXXXXX)
+        FAILURE_MARK=$folder.failed
         (
             set -e
             cd "$folder"
             "$name"
         )
         status=$?
-        rm -rf "$folder"
+        [ ! -e "$FAILURE_MARK" ] || status=1
+        rm -rf "$folder" "$FAILURE_MARK"
         case $status in
         0) passed=$((passed + 1)) && echo "ok $name" ;;
         77) skipped=$((skipped + 1)) && echo "skip $name" ;;
