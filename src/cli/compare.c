@@ -21,6 +21,8 @@ static const struct option_def rows[] = {
     {"lower-is-better", OPTION_FLAG, NULL, "Such values are times or costs."},
     {"read", OPTION_CHOICE, "sysbench|pgbench|awr|time|perf-stat|hyperfine|fio|table",
      "The format of every file. The default is to tell by each file's content."},
+    {"encoding", OPTION_TEXT, "NAME",
+     "Of files without a byte-order mark, such as windows-1252. The default is UTF-8."},
     {"decimal", OPTION_CHOICE, "point|comma",
      "A table's decimal mark, where a value such as 1,234 leaves it open."},
     {"separator", OPTION_CHOICE, "comma|semicolon|tab|pipe|space|none",
@@ -78,6 +80,7 @@ static bool load(const struct args *args, struct dataset *out, struct error *err
     const bool lower = args_flag(args, "lower-is-better");
     const struct import_options options = {
         .format = args_text(args, "read"),
+        .encoding = args_text(args, "encoding"),
         .by = names_of(args, "by", &by),
         .ignore = names_of(args, "ignore", &ignore),
         .variant_column = args_text(args, "variant-column"),

@@ -17,6 +17,7 @@ static const struct option_def options[] = {
     {"from", OPTION_FILE, "FILE",
      "Read a saved snapshot, a kernel configuration, or the pasted output of grep over the "
      "vulnerability files, lscpu or lscpu -J. The name - is standard input."},
+    {"encoding", OPTION_TEXT, "NAME", "Of a file without a byte-order mark. The default is UTF-8."},
     {"target", OPTION_TEXT, "ssh://HOST", "Read another machine."},
     {"ssh-config", OPTION_FILE, "FILE", "A configuration file for ssh, in place of your own."},
     {"save", OPTION_FILE, "FILE", "Also write a snapshot, for --from and --diff."},
@@ -60,18 +61,19 @@ static bool load(const struct args *args, struct snapshot *out, struct error *er
     if (root)
         return snapshot_of_tree(root, out, err);
     if (from)
-        return paste_read_file(from, out, err);
+        return paste_read_file(from, args_text(args, "encoding"), out, err);
     snapshot_of_this_machine(out);
     return true;
 }
 
-static bool load_other(const char *path, struct snapshot *out, struct error *err)
+static bool load_other(const char *path, const char *encoding, struct snapshot *out,
+                       struct error *err)
 {
     struct stat info;
 
     if (stat(path, &info) == 0 && S_ISDIR(info.st_mode))
         return snapshot_of_tree(path, out, err);
-    return paste_read_file(path, out, err);
+    return paste_read_file(path, encoding, out, err);
 }
 
 /* The state from before an update cannot be captured again, so nothing is overwritten. */
@@ -139,7 +141,8 @@ static int run(const struct args *args)
     SCOPED(differences_release) struct differences differences = {0};
     struct error err;
 
-    if (!load(args, &snapshot, &err) || (other_path && !load_other(other_path, &other, &err)) ||
+    if (!load(args, &snapshot, &err) ||
+        (other_path && !load_other(other_path, args_text(args, "encoding"), &other, &err)) ||
         (save_path && !save(&snapshot, save_path, &err)))
         return console_fail(&err);
     if (other_path)

@@ -71,7 +71,8 @@ static void note_unused(struct gatherer *gatherer, const struct lines *lines,
     if (lines->size == 0)
         why = text_copy("it is empty");
     else if (lines->is_binary)
-        why = text_copy("it is not text; unpack an archive, or save a spreadsheet as CSV");
+        why = text_copy(
+            "it is not text; unpack an archive, save a spreadsheet as CSV, or " ENCODING_REMEDY);
     else if (format != &format_table)
         why = text_format("it holds no result of %s", format->name);
     else
@@ -95,6 +96,8 @@ static bool read_file(struct collection *collection, uint32_t index, struct pend
         return false;
     if (!open_lines(path, &opened, err))
         return error_wrap(err, "%s", path);
+    if (collection->options->encoding)
+        lines_use_encoding(&opened.lines, collection->options->encoding);
     if (!format && !opened.lines.is_binary)
         format = format_detect(&opened.lines);
     if (!format && pending) {
@@ -104,6 +107,9 @@ static bool read_file(struct collection *collection, uint32_t index, struct pend
     format = format ? format : &format_table;
 
     const bool ok = opened.lines.is_binary || format->read(&opened.lines, &gatherer.sink, err);
+    if (opened.lines.has_strays && !opened.lines.is_binary && !opened.lines.failure)
+        gatherer.sink.warn(&gatherer.sink, "stray-bytes",
+                           "bytes that are not UTF-8 are shown as \\xNN; " ENCODING_REMEDY);
     if (!lines_check(&opened.lines, err) || !ok)
         return error_wrap(err, "%s", path);
     if (!collection->files.items[index].has_runs && !gatherer.rejected)
@@ -146,7 +152,8 @@ static bool refuse_empty(const struct collection *collection, const struct sourc
 
     error_record(err, ERROR_USAGE, "'%s' holds no complete result", source->path);
     for (size_t i = 0; i < notes->count; i++) {
-        if (text_starts(notes->items[i].message, source->path))
+        if (text_starts(notes->items[i].message, source->path) &&
+            !text_equal(notes->items[i].code, "stray-bytes"))
             error_add_line(err, "%s", notes->items[i].message);
     }
     return notes_find(notes, "aborted-run") ? false : error_hint(err, "%s.", FORMATS);

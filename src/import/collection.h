@@ -1,7 +1,7 @@
 /* What the stages of an import hand to each other. A collection owns all that it holds. */
 #pragma once
 
-#include "import/import.h"
+#include "import/options.h"
 #include "import/warnings.h"
 #include "reader/format.h"
 

@@ -63,8 +63,13 @@ bool import_paths(const struct strlist *operands, const struct import_options *o
     if (is_one_experiment(&collection))
         return store_load(collection.files.items[0].path, out, err);
     if (!collect_files(&collection, err) || !match_origins(&collection, err) ||
-        !assemble_dataset(&collection, err))
+        !assemble_dataset(&collection, err)) {
+        const struct note *strays = notes_find(&collection.warnings.notes, "stray-bytes");
+
+        if (strays)
+            error_add_line(err, "%s", strays->message);
         return false;
+    }
     audit_runs(&collection);
     warnings_publish(&collection.warnings, &out->notes);
     return true;

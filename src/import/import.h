@@ -5,21 +5,8 @@
  */
 #pragma once
 
+#include "import/options.h"
 #include "model/dataset.h"
-#include "reader/table/table.h"
-
-/* Borrows everything. All zeros asks for the defaults. */
-struct import_options {
-    const char *format;           /* of every file; NULL finds each one's by its content */
-    const struct strlist *by;     /* a table's parameter columns */
-    const struct strlist *ignore; /* columns and parameters; also "host", "workload" and "title" */
-    const char *variant_column;   /* the column or parameter whose values are the variants */
-    const char *primary;
-    bool has_direction;
-    enum better direction;
-    enum decimal_mark decimal;
-    enum separator separator;
-};
 
 /* Each operand is [NAME=]PATH, of a file or a folder; "-" is standard input. What was left out or
  * assumed is in out->notes. The caller releases `out` even after a failure, which is ERROR_USAGE.

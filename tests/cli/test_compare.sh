@@ -394,6 +394,30 @@ test_ambiguous_numbers_name_the_line_and_the_option() {
     has err "line 2: 'failed'"
 }
 
+test_encodings() {
+    printf 'café (µs);cafè (ms)\n1000;1,25\n' | iconv -f utf-8 -t windows-1252 >t.csv
+    compare t.csv
+    cost_is 25
+    warns stray-bytes --encoding
+    compare t.csv --encoding windows-1252
+    json_is '[.variants[].name] == ["café", "cafè"]'
+    printf 'old;new\n800;900\n801;1\240000\n' >t.csv
+    refuses t.csv
+    has err --encoding
+    compare t.csv --encoding latin1
+    primary_is '.[0].variant_stats.mean == 950'
+    printf 'old,new\n4,5\n' | iconv -t utf-16le >t.csv
+    refuses t.csv
+    has err --encoding
+    compare t.csv --encoding utf-16le
+    cost_is 25
+    refuses t.csv --encoding runes
+    has err "--encoding: 'runes'"
+    printf '\351\n1\n' >t.csv
+    refuses t.csv --encoding ascii
+    has err "not all in ascii"
+}
+
 test_units_are_converted_or_refused() {
     printf 'variant,metric,unit,value\na,wall,s,2\nb,wall,ms,2500\n' >t.csv
     compare t.csv

@@ -10,7 +10,7 @@
 #include "base/file.h"
 #include "base/text.h"
 #include "reader/format.h"
-#include "reader/table/table.h"
+#include "reader/table/options.h"
 
 enum { MOST_VALUES = 10000 };
 

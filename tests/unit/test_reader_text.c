@@ -25,25 +25,26 @@ static void lines_are_clean_in_any_encoding(void **state)
     ASSERT_LINES("a\nb\r\nc\rd\r\r\n\ne", "a|b|c|d||e|");
     ASSERT_LINES("\xef\xbb\xbfx\n\xef\xbb\xbfy\n", "x|y|");
     ASSERT_LINES("\xff\xfex\0\r\0\n\0\x3d\xd8\x00\xde", "x|\U0001f600|");
-    ASSERT_LINES("\0x\0y\0\n\0z", "xy|z|");
-    ASSERT_LINES("5 \xb5s \x96 caf\xe9\n", "5 \u00b5s \u2013 caf\u00e9|");
+    ASSERT_LINES("\xfe\xff\0x\0y\0\n\0z", "xy|z|");
+    ASSERT_LINES("\xff\xfe\0\0x\0\0\0", "x|");
+    ASSERT_LINES("5 \xb5s \x96 caf\xe9", "5 \\xb5s \\x96 caf\\xe9|");
     ASSERT_LINES("\033[1;32mtps\033[0m\xc2\xa0= 1\n\032", "tps = 1||");
     ASSERT_LINES("\xef\xbb\xbf\nx", "|x|");
     ASSERT_LINES("", "");
 }
 
-static void line_ends_may_straddle_a_chunk(void **state)
+static void line_ends_and_characters_may_straddle_a_chunk(void **state)
 {
     (void)state;
-    for (size_t size = (32 << 10) - 3; size <= (32 << 10) + 1; size++) {
+    for (size_t size = (32 << 10) - 6; size <= (32 << 10) + 1; size++) {
         SCOPED(buf_release) struct buf text = {0};
         SCOPED(lines_release) struct lines lines = {0};
 
-        buf_printf(&text, "%*s\r\nnext", (int)size, "");
+        buf_printf(&text, "%*s\r\n\u20acnext", (int)size, "");
         lines_from_memory(&lines, text.data, text.size);
         assert_int_equal(strlen(lines_next(&lines)), size);
         assert_false(lines.unfinished);
-        assert_string_equal(lines_next(&lines), "next");
+        assert_string_equal(lines_next(&lines), "\u20acnext");
         assert_true(lines.unfinished);
         assert_null(lines_next(&lines));
     }
@@ -143,7 +144,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(lines_are_clean_in_any_encoding),
-        cmocka_unit_test(line_ends_may_straddle_a_chunk),
+        cmocka_unit_test(line_ends_and_characters_may_straddle_a_chunk),
         cmocka_unit_test(numbers_are_read_in_any_locale),
         cmocka_unit_test(one_mark_before_three_digits_is_ambiguous),
         cmocka_unit_test(cells_that_are_not_numbers),

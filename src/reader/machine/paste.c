@@ -53,14 +53,17 @@ static void add_clean_line(struct strlist *out, const char *line)
     strlist_add(out, buf_str(&clean));
 }
 
-static bool split_lines(const struct buf *bytes, struct strlist *out, struct error *err)
+static bool split_lines(const struct buf *bytes, const char *encoding, struct strlist *out,
+                        struct error *err)
 {
     SCOPED(lines_release) struct lines lines = {0};
 
     lines_from_memory(&lines, buf_str(bytes), bytes->size);
+    lines_use_encoding(&lines, encoding);
     if (lines.is_binary)
         return error_set(err, ERROR_USAGE,
-                         "it is not text; unpack an archive, and read the folder with --root");
+                         "it is not text; unpack an archive and read the folder with --root, "
+                         "or " ENCODING_REMEDY);
     for (const char *line; (line = lines_next(&lines));)
         add_clean_line(out, line);
     if (lines_check(&lines, err))
@@ -118,14 +121,14 @@ static const char *find_saved_snapshot(const char *text)
     return text_starts(text, SNAPSHOT_HEADING) ? text : later ? later + 1 : NULL;
 }
 
-static bool paste_read(const struct buf *bytes, const char *name, struct snapshot *out,
-                       struct error *err)
+static bool paste_read(const struct buf *bytes, const char *name, const char *encoding,
+                       struct snapshot *out, struct error *err)
 {
     SCOPED(strlist_release) struct strlist lines = {0};
     SCOPED(buf_release) struct buf text = {0};
     SCOPED(snapshot_release) struct snapshot snapshot = {0};
 
-    if (!split_lines(bytes, &lines, err))
+    if (!split_lines(bytes, encoding, &lines, err))
         return false;
     strlist_join(&text, &lines, "\n");
     if (find_saved_snapshot(buf_str(&text)))
@@ -154,7 +157,8 @@ static bool read_input(const char *path, struct buf *out, struct error *err)
     return error_errno(err, ERROR_USAGE, "cannot read '%s'", path);
 }
 
-bool paste_read_file(const char *path, struct snapshot *out, struct error *err)
+bool paste_read_file(const char *path, const char *encoding, struct snapshot *out,
+                     struct error *err)
 {
     SCOPED(buf_release) struct buf packed = {0}, bytes = {0};
 
@@ -163,5 +167,5 @@ bool paste_read_file(const char *path, struct snapshot *out, struct error *err)
     if (packed.size && !unpack_bytes(&packed, MOST_BYTES, &bytes))
         return error_set(err, ERROR_USAGE,
                          "'%s' is damaged, or too large to be a machine's description", path);
-    return paste_read(&bytes, path, out, err) || error_wrap(err, "cannot use '%s'", path);
+    return paste_read(&bytes, path, encoding, out, err) || error_wrap(err, "cannot use '%s'", path);
 }

@@ -6,4 +6,5 @@
 #include "mitigation/snapshot/snapshot.h"
 
 /* The file may be compressed; "-" is standard input. */
-bool paste_read_file(const char *path, struct snapshot *out, struct error *err);
+bool paste_read_file(const char *path, const char *encoding, struct snapshot *out,
+                     struct error *err);

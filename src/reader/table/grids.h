@@ -2,7 +2,7 @@
 #pragma once
 
 #include "reader/format.h"
-#include "reader/table/table.h"
+#include "reader/table/options.h"
 
 /* Owns its grids. All zeros is empty. */
 struct grids {

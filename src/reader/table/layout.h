@@ -3,7 +3,7 @@
 
 #include "reader/format.h"
 #include "reader/table/cell.h"
-#include "reader/table/table.h"
+#include "reader/table/options.h"
 
 enum role {
     ROLE_IGNORED,

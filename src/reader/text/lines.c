@@ -5,9 +5,10 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "base/text.h"
 #include "reader/bounds.h"
 
-enum { CHUNK_BYTES = 32 << 10, SNIFF_BYTES = 256, ESCAPE = 0x1b, REPLACEMENT = 0xfffd };
+enum { CHUNK_BYTES = 32 << 10, SNIFF_BYTES = 256, ESCAPE = 0x1b };
 
 static size_t fetch(struct lines *lines, uint64_t offset, void *bytes, size_t most)
 {
@@ -33,144 +34,108 @@ static size_t fetch(struct lines *lines, uint64_t offset, void *bytes, size_t mo
     return done;
 }
 
-/* Without a byte order mark, UTF-16 shows in the zero half of each ASCII character. */
-static void sniff(struct lines *lines)
+static bool refill(struct lines *lines)
 {
-    unsigned char head[SNIFF_BYTES] = {0};
-    const size_t size = fetch(lines, 0, head, sizeof head);
-    size_t zeros[2] = {0};
+    char chunk[CHUNK_BYTES], *in = chunk;
+    const size_t size = lines->failure ? 0 : fetch(lines, lines->offset, chunk, sizeof chunk);
+    size_t left = size;
 
-    for (size_t i = 0; i < size; i++)
-        zeros[i % 2] += head[i] == 0;
-    if ((head[0] == 0xff && head[1] == 0xfe) || (zeros[1] > size / 4 && !zeros[0]))
-        lines->encoding = ENCODING_UTF16_LE;
-    else if ((head[0] == 0xfe && head[1] == 0xff) || (zeros[0] > size / 4 && !zeros[1]))
-        lines->encoding = ENCODING_UTF16_BE;
-    else
-        lines->is_binary = zeros[0] + zeros[1] > 1;
+    if (lines->at > 0)
+        buf_drop_front(&lines->window, lines->at);
+    lines->at = 0;
+    while (left > 0 && !lines->failure) {
+        size_t room = CHUNK_BYTES;
+        char *out = buf_reserve(&lines->window, room);
+        const int fault = iconv(lines->decoder, &in, &left, &out, &room) == (size_t)-1 ? errno : 0;
+
+        buf_truncate(&lines->window, (size_t)(out - lines->window.data));
+        if (fault == EINVAL && in > chunk) /* the next chunk has the rest of this character */
+            break;
+        if (!fault || fault == E2BIG)
+            continue;
+        if (!text_equal(lines->encoding, "UTF-8"))
+            lines->failure = EILSEQ;
+        /* Unlike one replacement character, this keeps different names apart. */
+        buf_printf(&lines->window, "\\x%02x", (unsigned char)*in++);
+        lines->has_strays = true;
+        left--;
+    }
+    lines->offset += size - left;
+    return size > 0;
+}
+
+void lines_use_encoding(struct lines *lines, const char *name)
+{
+    static const struct {
+        const char *name, *bytes;
+        size_t size;
+    } marks[] = {
+        {"UTF-8", "\xef\xbb\xbf", 3},    {"UTF-16BE", "\xfe\xff", 2},
+        {"UTF-16LE", "\xff\xfe", 2},     {"UTF-32BE", "\0\0\xfe\xff", 4},
+        {"UTF-32LE", "\xff\xfe\0\0", 4},
+    };
+    char head[4] = {1, 1, 1, 1};
+    size_t zeros = 0;
+
+    lines_release(lines);
+    *lines = (struct lines){.fd = lines->fd, .memory = lines->memory, .size = lines->size};
+    lines->encoding = name ? name : "UTF-8";
+    fetch(lines, 0, head, sizeof head);
+    for (size_t i = 0; i < COUNT_OF(marks); i++) {
+        if (memcmp(head, marks[i].bytes, marks[i].size) == 0)
+            lines->encoding = marks[i].name;
+    }
+    lines->decoder = iconv_open("UTF-8", lines->encoding);
+    if ((intptr_t)lines->decoder == -1) {
+        lines->decoder = NULL;
+        lines->failure = EINVAL;
+    }
+    refill(lines);
+    for (size_t i = 0; i < lines->window.size && i < SNIFF_BYTES; i++)
+        zeros += lines->window.data[i] == 0;
+    lines->is_binary = zeros > 1;
 }
 
 void lines_from_memory(struct lines *lines, const char *bytes, size_t size)
 {
     *lines = (struct lines){.fd = -1, .memory = bytes, .size = size};
-    sniff(lines);
+    lines_use_encoding(lines, NULL);
 }
 
 void lines_from_file(struct lines *lines, int fd, uint64_t size)
 {
     *lines = (struct lines){.fd = fd, .size = size};
-    sniff(lines);
+    lines_use_encoding(lines, NULL);
 }
 
 void lines_rewind(struct lines *lines)
 {
-    lines->number = lines->at = 0;
-    lines->offset = lines->surrogate = 0;
+    lines->offset = lines->number = lines->at = 0;
     buf_truncate(&lines->window, 0);
 }
 
-static void put_utf8(struct buf *out, uint32_t code)
-{
-    static const unsigned char leads[] = {0, 0xc0, 0xe0, 0xf0};
-    const unsigned more = code < 0x80 ? 0 : code < 0x800 ? 1 : code < 0x10000 ? 2 : 3;
-
-    buf_putc(out, (char)(leads[more] | code >> 6 * more));
-    for (unsigned i = more; i-- > 0;)
-        buf_putc(out, (char)(0x80 | (code >> 6 * i & 0x3f)));
-}
-
-static void put_utf16(struct lines *lines, uint32_t unit)
-{
-    const uint32_t first = lines->surrogate;
-
-    lines->surrogate = (unit & 0xfc00) == 0xd800 ? unit : 0;
-    if ((unit & 0xfc00) == 0xdc00)
-        unit = first ? 0x10000 + ((first & 0x3ff) << 10) + (unit & 0x3ff) : REPLACEMENT;
-    if (!lines->surrogate)
-        put_utf8(&lines->window, unit);
-}
-
-static bool refill(struct lines *lines)
-{
-    unsigned char chunk[CHUNK_BYTES];
-    const size_t size = fetch(lines, lines->offset, chunk, sizeof chunk);
-    const size_t high = lines->encoding == ENCODING_UTF16_LE;
-
-    if (size == 0)
-        return false;
-    lines->offset += size;
-    if (lines->at > 0)
-        buf_drop_front(&lines->window, lines->at);
-    lines->at = 0;
-    if (lines->encoding == ENCODING_BYTES) {
-        buf_add(&lines->window, chunk, size);
-        return true;
-    }
-    for (size_t i = 0; i + 1 < size; i += 2)
-        put_utf16(lines, (uint32_t)chunk[i + high] << 8 | chunk[i + 1 - high]);
-    return true;
-}
-
-/* The size of the valid sequence at `text`, or 0. */
-static size_t decode_utf8(const unsigned char *text, uint32_t *code)
-{
-    static const uint32_t least[] = {0, 0, 0x80, 0x800, 0x10000};
-    const size_t size = text[0] >= 0xf0 ? 4 : text[0] >= 0xe0 ? 3 : 2;
-
-    if (text[0] < 0xc2 || text[0] > 0xf4)
-        return 0;
-    *code = text[0] & (0xffU >> (size + 1));
-    for (size_t i = 1; i < size; i++) {
-        if ((text[i] & 0xc0) != 0x80)
-            return 0;
-        *code = *code << 6 | (text[i] & 0x3fU);
-    }
-    return *code >= least[size] && *code <= 0x10ffff && (*code & ~0x7ffU) != 0xd800 ? size : 0;
-}
-
-/* Windows-1252 is Latin-1, but for these. */
-static uint32_t decode_windows(unsigned char byte)
-{
-    static const uint16_t marks[] = {0x2018, 0x2019, 0x201c, 0x201d, 0x2022, 0x2013, 0x2014};
-
-    if (byte >= 0x91 && byte <= 0x97)
-        return marks[byte - 0x91];
-    return byte == 0x80 ? 0x20ac : byte < 0xa0 ? REPLACEMENT : byte;
-}
-
-/* A no-break space between digits groups thousands, so it stays apart from a plain one. */
-static void put_character(struct buf *out, uint32_t code, bool digit_follows)
-{
-    if (code == 0xa0 || code == 0x202f || code == 0x2009) {
-        const bool groups =
-            digit_follows && out->size > 0 && isdigit((unsigned char)out->data[out->size - 1]);
-
-        put_utf8(out, groups ? 0xa0 : ' ');
-    } else if (code != 0xfeff && code != 0x200b) {
-        put_utf8(out, code);
-    }
-}
-
-static char *clean(struct buf *out, const unsigned char *text, size_t size)
+static char *clean(struct buf *out, const char *text, size_t size)
 {
     buf_truncate(out, 0);
     buf_reserve(out, size);
-    for (size_t i = 0; i < size;) {
-        uint32_t code = text[i];
-
-        if (code == ESCAPE && text[i + 1] == '[') {
-            i += 2 + strspn((const char *)text + i + 2, "0123456789;?");
-            i += i < size;
-        } else if (code < 0x80) {
-            if (code != 0 && code != 0x1a) /* the end-of-file mark of DOS */
-                buf_putc(out, (char)code);
-            i++;
+    for (const char *end = text + size; text < end;) {
+        if (text[0] == ESCAPE && text[1] == '[') {
+            text += 2 + strspn(text + 2, "0123456789;?");
+            text += text < end;
+        } else if (text_starts(text, "\ufeff") || text_starts(text, "\u200b")) {
+            text += 3;
+        } else if (text_starts(text, "\u00a0") || text_starts(text, "\u202f") ||
+                   text_starts(text, "\u2009")) {
+            /* Between digits it groups thousands, so there it stays apart from a plain space. */
+            text += *text == '\xc2' ? 2 : 3;
+            buf_puts(out, isdigit((unsigned char)*text) && out->size > 0 &&
+                                  isdigit((unsigned char)out->data[out->size - 1])
+                              ? "\u00a0"
+                              : " ");
         } else {
-            const size_t used = decode_utf8(text + i, &code);
-
-            code = used ? code : decode_windows(text[i]);
-            i += used ? used : 1;
-            put_character(out, code, isdigit(text[i]));
+            if (*text != 0 && *text != 0x1a) /* the end-of-file mark of DOS */
+                buf_putc(out, *text);
+            text++;
         }
     }
     return out->data;
@@ -227,7 +192,7 @@ char *lines_next(struct lines *lines)
     lines->at += size + end_size;
     lines->number++;
     lines->unfinished = end_size == 0;
-    return plain ? line : clean(&lines->cleaned, (const unsigned char *)line, size);
+    return plain ? line : clean(&lines->cleaned, line, size);
 }
 
 bool lines_check(const struct lines *lines, struct error *err)
@@ -235,6 +200,12 @@ bool lines_check(const struct lines *lines, struct error *err)
     if (lines->failure == EOVERFLOW)
         return error_set(err, ERROR_USAGE, "line %zu is longer than the limit of %d MiB",
                          lines->number + 1, MOST_LINE_BYTES >> 20);
+    if (lines->failure == EINVAL)
+        return error_set(err, ERROR_USAGE, "--encoding: '%s' is not one that `iconv -l` lists",
+                         lines->encoding);
+    if (lines->failure == EILSEQ)
+        return error_set(err, ERROR_USAGE, "it is not all in %s; " ENCODING_REMEDY,
+                         lines->encoding);
     if (lines->failure)
         return error_set(err, ERROR_USAGE, "cannot read it: %s", strerror(lines->failure));
     return true;
@@ -242,6 +213,9 @@ bool lines_check(const struct lines *lines, struct error *err)
 
 void lines_release(struct lines *lines)
 {
+    if (lines->decoder)
+        iconv_close(lines->decoder);
+    lines->decoder = NULL;
     buf_release(&lines->window);
     buf_release(&lines->cleaned);
 }

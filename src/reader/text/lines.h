@@ -1,32 +1,36 @@
-/* Text as people save it, handed out as clean UTF-8 lines, in constant memory. Byte order marks,
- * UTF-16, Windows-1252, every kind of line end and terminal colours are dealt with here alone. */
+/* Text as people save it, handed out as clean UTF-8 lines, in constant memory. Encodings, every
+ * kind of line end and terminal colours are dealt with here alone. */
 #pragma once
 
+#include <iconv.h>
 #include <stdint.h>
 
 #include "base/buf.h"
 #include "base/error.h"
 
-enum encoding { ENCODING_BYTES, ENCODING_UTF16_LE, ENCODING_UTF16_BE };
+#define ENCODING_REMEDY "name its encoding, as in --encoding windows-1252 or --encoding utf-16le"
 
 /* Borrows the descriptor or the memory that it reads. */
 struct lines {
     size_t number;   /* of the last line handed out, from 1 */
     bool unfinished; /* that line had no line end, so it may have been cut */
     bool is_binary;  /* judged by the first bytes */
+    bool has_strays; /* bytes that are not UTF-8, which are handed out as \xNN */
 
     int fd;
     const char *memory;
     uint64_t size, offset;
-    enum encoding encoding;
-    uint32_t surrogate;
+    const char *encoding;
+    iconv_t decoder;
     struct buf window, cleaned;
     size_t at;
-    int failure; /* an errno; EOVERFLOW for a line beyond the limit */
+    int failure; /* an errno; EOVERFLOW for a line beyond the limit, EINVAL for a bad encoding */
 };
 
 void lines_from_memory(struct lines *lines, const char *bytes, size_t size);
 void lines_from_file(struct lines *lines, int fd, uint64_t size);
+/* For text without a byte-order mark, which is otherwise UTF-8. Borrows iconv's `name`, or NULL. */
+void lines_use_encoding(struct lines *lines, const char *name);
 void lines_rewind(struct lines *lines);
 /* The caller may change the line, which lasts until the next call. NULL at the end, or after a
  * failure: lines_check tells which. */

@@ -135,7 +135,8 @@ bool number_parse(const char *text, struct number *out)
     spelling.size = 0;
     spelling.has_marks = false;
     const char *end = spell(digits, &spelling);
-    if (!end || end == digits)
+    /* A stray byte may be a thousands separator. */
+    if (!end || end == digits || (text_starts(end, "\\x") && strlen(end) > 4 && digits_at(end + 4)))
         return false;
 
     const size_t exponent = exponent_size_at(end);

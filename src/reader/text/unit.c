@@ -12,6 +12,7 @@ static const struct unit units[] = {
     {"usec", "s", 1e-6},
     {"\u00b5s", "s", 1e-6},
     {"\u03bcs", "s", 1e-6},
+    {"\\xb5s", "s", 1e-6}, /* the micro sign as a stray byte */
     {"ms", "s", 1e-3},
     {"msec", "s", 1e-3},
     {"s", "s", 1},
