@@ -14,7 +14,7 @@ unexport MAKEFLAGS MAKELEVEL
 configure = cmake -S . -B $(1) --log-level=WARNING $(2) $(CMAKE_FLAGS) >/dev/null
 compile = cmake --build $(1) --parallel $(JOBS) --target $(2)
 check = ctest --test-dir $(1) --parallel $(JOBS) --output-on-failure --no-tests=error $(2) \
-        $(CTEST_FLAGS)
+        $(CTEST_FLAGS); status=$$?; scripts/list-skipped $(1) && exit $$status
 
 .PHONY: all demo test test-sanitize test-full bench lint install package clean help \
         configured build-tools package-tools test-build installable
@@ -41,17 +41,17 @@ test-build:
 	@$(call compile,$(BUILD),all)
 
 test: test-build ## install what the tests need, and run all but the slowest
-	$(call check,$(BUILD),--label-exclude full)
+	@$(call check,$(BUILD),--label-exclude full)
 
 test-full: test-build ## the same, with the slowest too
 	@scripts/install-packages --optional full
-	$(call check,$(BUILD))
+	@$(call check,$(BUILD))
 
 test-sanitize: ## the unit and command-line tests under ASan and UBSan
 	@scripts/install-packages --optional build test
 	@$(call configure,$(BUILD)-sanitize,-DKTOLL_TESTS=ON -DKTOLL_SANITIZE=ON)
 	@$(call compile,$(BUILD)-sanitize,all)
-	$(call check,$(BUILD)-sanitize)
+	@$(call check,$(BUILD)-sanitize)
 
 lint: ## clang-format, clang-tidy and shellcheck
 	@scripts/install-packages build test lint

@@ -14,6 +14,15 @@ need_ptrace() {
     grep -q '^syscalls: [0-9]' counts || cannot_run "ptrace is not allowed"
 }
 
+# Sets TRACED to the start of a command that cannot see tracefs, so that it counts with ptrace.
+need_tracer() {
+    need_ptrace
+    TRACED=()
+    [ -e /sys/kernel/tracing/events ] || [ -e /sys/kernel/debug/tracing ] || return 0
+    TRACED=(unshare --map-root-user --mount sh -c 'mount -t tmpfs none /sys/kernel && exec "$@"' sh)
+    "${TRACED[@]}" true || not_for_this_machine "tracefs is mounted, and cannot be hidden"
+}
+
 need_perf() {
     "$AGENT" count counts --event faults:1:2:user -- true
     grep -q '^faults: [0-9]' counts || cannot_run "perf_event_open is not allowed"
@@ -70,17 +79,16 @@ test_a_server_is_counted_and_not_its_client() {
 }
 
 test_a_command_that_takes_too_long_to_trace_runs_to_its_end() {
-    need_ptrace
-    expect 0 "$AGENT" count counts --syscalls 1us -- sh -c 'echo one; /bin/echo two'
+    need_tracer
+    expect 0 "${TRACED[@]}" "$AGENT" count counts --syscalls 1us -- sh -c 'echo one; /bin/echo two'
     has out "one two"
     has counts "syscalls: -62"
 }
 
 test_a_command_that_fails_under_a_tracer_is_still_measured() {
-    need_ptrace
-    [ ! -e /sys/kernel/tracing/events/raw_syscalls ] || cannot_run "the tracepoint needs no tracer"
-    expect 0 "$KTOLL" run --variant a --variant b --rounds 1 --trials 1 --format json \
-        -- grep -q 'TracerPid:.0' /proc/self/status
+    need_tracer
+    expect 0 "${TRACED[@]}" "$KTOLL" run --variant a --variant b --rounds 1 --trials 1 \
+        --format json -- grep -q 'TracerPid:.0' /proc/self/status
     json_is '[.warnings[].code] | index("no-syscall-count")'
     json_is '[.comparisons[].metric] | index("wall") and (index("syscalls") | not)'
 }

@@ -85,8 +85,7 @@ loop_of() {
 test_the_compiler_kept_the_work() {
     need_program objdump
     if objdump -p "$AGENT" | grep -E 'NEEDED.*libasan' >/dev/null; then
-        echo "skipped: the sanitisers rewrite these loops"
-        exit 77
+        not_for_this_machine "the sanitisers rewrite these loops"
     fi
     local call store load
     case $(uname -m) in

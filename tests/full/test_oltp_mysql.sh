@@ -10,8 +10,7 @@ test_mysql_runs_over_both_transports_and_from_the_disk() {
     if mysqld --version | grep -q MariaDB; then
         measure 1 oltp --param db=mysql
         has err "is MariaDB, not MySQL"
-        echo "skipped: MySQL is not installed"
-        exit 77
+        not_for_this_machine "MySQL is not installed"
     fi
     measure 0 oltp --toggle seccomp --param db=mysql --param tables=2 --param rows=60000 \
         --param buffer-pool=10M --param transport=socket,tcp --param test=oltp_read_write \

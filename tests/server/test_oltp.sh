@@ -214,7 +214,7 @@ test_a_missing_program_names_its_package() {
 
 test_a_folder_that_the_server_cannot_reach_is_explained() {
     need_mariadb
-    [ "$(id -u)" = 0 ] || exit 77
+    [ "$(id -u)" = 0 ] || not_for_this_machine "only root runs the server as another user"
     expect 1 "$KTOLL" run --workload oltp --scratch "$PWD"
     has err "who cannot reach"
     [ "$(stat -c %a .)" = 700 ] || fail "the user's folder was opened up"

@@ -23,7 +23,7 @@ cannot_run() {
     not_for_this_machine "$@"
 }
 
-# Skips with the reason, in CI too: only for what another case covers on such a machine.
+# Skips with the reason, in CI too: for what no package can provide.
 not_for_this_machine() {
     echo "skipped: $*"
     exit 77
@@ -38,8 +38,8 @@ need_program() {
 
 need_data() {
     [ -d "$DATA_DIR" ] && return
-    echo "skipped: the public data set is not at $DATA_DIR"
-    exit 77
+    [ -z "${KTOLL_TEST_DATA:-}" ] || fail "KTOLL_TEST_DATA names $DATA_DIR, which is no folder"
+    not_for_this_machine "the public data set is not at $DATA_DIR"
 }
 
 # expect STATUS COMMAND...: runs it, leaving its streams in the files `out` and `err`.

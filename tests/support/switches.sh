@@ -17,8 +17,7 @@ has_speculation_switches() {
 need_speculation_switches() {
     ! has_speculation_switches || return 0
     [ -z "${SWITCHES_PROMISED:-}" ] || fail "the guest lacks the ssbd or the ibpb switch"
-    echo "skipped: this CPU has no ssbd and ibpb switches; guest/test_speculation.sh runs this test"
-    exit 77
+    not_for_this_machine "this CPU has no ssbd and ibpb switches; guest/test_speculation.sh runs this test"
 }
 
 # run_inside SETTING OPTION...: a run that inherits the setting from an outer ktoll, as from a

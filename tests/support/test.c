@@ -41,9 +41,13 @@ char *test_build_path(const char *relative)
 char *test_data_path(const char *relative)
 {
     const char *chosen = getenv("KTOLL_TEST_DATA");
-    const char *folder = chosen ? chosen : SOURCE_DIR "/../shared/data";
+    const bool is_chosen = chosen && *chosen;
+    const char *folder = is_chosen ? chosen : SOURCE_DIR "/../shared/data";
 
     if (access(folder, R_OK) != 0) {
+        if (is_chosen)
+            test_stop(__FILE__, __LINE__,
+                      text_format("KTOLL_TEST_DATA names %s, which is no folder", folder));
         print_message("skipped: the public data set is not at %s\n", folder);
         skip();
     }

@@ -27,7 +27,8 @@ void test_near(double value, double wanted, double tolerance, const char *file, 
 
 char *test_source_path(const char *relative);
 char *test_build_path(const char *relative);
-/* A file of the public data set (KTOLL_TEST_DATA, or ../shared/data); skips where it is absent. */
+/* A file of the public data set (KTOLL_TEST_DATA, or ../shared/data). If that is absent, the test
+ * fails where it was named and skips otherwise. */
 char *test_data_path(const char *relative);
 /* An empty private folder, removed when the program exits. */
 char *test_scratch_dir(void);

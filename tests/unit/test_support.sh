@@ -48,4 +48,19 @@ test_a_missing_file_lacks_nothing() {
     case_ends 1 'lacks file word'
 }
 
+test_data_that_was_named_must_be_there() {
+    KTOLL_TEST_DATA=$PWD case_ends 0 need_data
+    KTOLL_TEST_DATA=$PWD/absent case_ends 1 need_data
+}
+
+test_skipped_cases_are_listed_with_their_reasons() {
+    local lib=$SOURCE_DIR/tests/support/lib.sh
+    printf '. %q\ntest_a() { :; }\ntest_b() { need_program absent; }\nrun_tests\n' "$lib" >some.sh
+    printf '. %q\ncannot_run no luck\n' "$lib" >whole.sh
+    printf 'add_test(%s bash %s.sh)\n' some some whole whole >CTestTestfile.cmake
+    env -u CI -u TEST_ONLY ctest >/dev/null 2>&1 || true
+    expect 0 "$SOURCE_DIR/scripts/list-skipped" .
+    has out 'Skipped (2): some test_b: absent is not installed whole: no luck'
+}
+
 run_tests
