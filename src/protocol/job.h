@@ -30,6 +30,9 @@ struct job {
     uint64_t open_files; /* raise the limit to this */
     double timeout_s;    /* of its own running time; 0 is none */
     enum switch_position switches[PROCESS_SWITCH_COUNT];
+    /* For TURNS_SLICED; either may be NULL. */
+    char *service;   /* frozen and thawed with the job; it must be frozen before, and is after */
+    char *starts_at; /* the job's clock starts when this text appears in its output */
 };
 
 /* Of a whole process tree. */
