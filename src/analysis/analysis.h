@@ -22,13 +22,13 @@ struct case_result {
     size_t comparison_count, primary_count;
 };
 
-/* A stretch of a group's cases that differ only in its axis. */
+/* A stretch of a case set's cases that differ only in its axis. */
 struct panel {
     const uint32_t *cases;
     size_t count;
 };
 
-/* How one variant did over a group. */
+/* How one variant did over a case set. */
 struct outcome {
     uint32_t variant;
     size_t compared; /* cases that it shares with the baseline; at least one */
@@ -40,7 +40,7 @@ struct outcome {
 };
 
 /* The cases of one workload and command on one host that share a primary metric. */
-struct group {
+struct case_set {
     uint32_t host;
     const struct metric *metric; /* borrowed, of the first case */
     VEC(uint32_t) cases;         /* panel by panel */
@@ -65,7 +65,7 @@ struct analysis {
     struct case_result *cases;
     VEC(struct comparison) comparisons;
     size_t *comparison_of_trial_set; /* an index plus one, or 0 */
-    VEC(struct group) groups;        /* host by host */
+    VEC(struct case_set) case_sets;  /* host by host */
     VEC(struct gap) gaps;
 };
 

@@ -2,7 +2,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "analysis/group.h"
+#include "analysis/case_set.h"
 
 struct chosen {
     VEC_FIELDS(const struct comparison *);
@@ -67,17 +67,17 @@ static struct estimate cost_by_case(const struct chosen *chosen, size_t family)
     return estimate_from_ratio(exp(logarithm), error, freedom, family);
 }
 
-static void add_overall(const struct analysis *analysis, const struct group *group, size_t family,
+static void add_overall(const struct analysis *analysis, const struct case_set *set, size_t family,
                         struct outcome *outcome)
 {
-    struct criteria criteria = analysis_criteria(analysis, group->host, outcome->variant);
+    struct criteria criteria = analysis_criteria(analysis, set->host, outcome->variant);
     struct chosen chosen = {0};
 
     criteria.family = family;
     criteria.rounds = SIZE_MAX;
-    for (size_t i = 0; i < group->cases.count; i++) {
+    for (size_t i = 0; i < set->cases.count; i++) {
         const struct comparison *one = analysis_comparison(
-            analysis, analysis->cases[group->cases.items[i]].primary, outcome->variant);
+            analysis, analysis->cases[set->cases.items[i]].primary, outcome->variant);
 
         if (!one || !one->judgement.cost.defined)
             continue;
@@ -112,13 +112,13 @@ static bool outranks(const struct comparison *a, const struct comparison *b, int
     return direction * left->cost.value > direction * right->cost.value;
 }
 
-static void count_verdicts(const struct analysis *analysis, struct group *group, uint32_t variant)
+static void count_verdicts(const struct analysis *analysis, struct case_set *set, uint32_t variant)
 {
     struct outcome outcome = {.variant = variant};
 
-    for (size_t i = 0; i < group->cases.count; i++) {
+    for (size_t i = 0; i < set->cases.count; i++) {
         const struct comparison *one =
-            analysis_comparison(analysis, analysis->cases[group->cases.items[i]].primary, variant);
+            analysis_comparison(analysis, analysis->cases[set->cases.items[i]].primary, variant);
 
         if (!one)
             continue;
@@ -130,33 +130,33 @@ static void count_verdicts(const struct analysis *analysis, struct group *group,
             outcome.best = one;
     }
     if (outcome.compared)
-        *VEC_ADD(&group->outcomes) = outcome;
+        *VEC_ADD(&set->outcomes) = outcome;
 }
 
-static bool gets_overall(const struct analysis *analysis, const struct group *group,
+static bool gets_overall(const struct analysis *analysis, const struct case_set *set,
                          const struct outcome *outcome)
 {
-    return outcome->compared > 1 && !group_is_probes(analysis, group);
+    return outcome->compared > 1 && !group_is_probes(analysis, set);
 }
 
-void groups_sum_up(struct analysis *analysis)
+void case_sets_sum_up(struct analysis *analysis)
 {
     size_t family = 0; /* the overall intervals hold jointly, among themselves */
 
-    for (size_t g = 0; g < analysis->groups.count; g++) {
-        struct group *group = &analysis->groups.items[g];
+    for (size_t g = 0; g < analysis->case_sets.count; g++) {
+        struct case_set *set = &analysis->case_sets.items[g];
 
         for (uint32_t variant = 0; variant < analysis->data->variants.count; variant++)
-            count_verdicts(analysis, group, variant);
-        for (size_t i = 0; i < group->outcomes.count; i++)
-            family += gets_overall(analysis, group, &group->outcomes.items[i]);
+            count_verdicts(analysis, set, variant);
+        for (size_t i = 0; i < set->outcomes.count; i++)
+            family += gets_overall(analysis, set, &set->outcomes.items[i]);
     }
-    for (size_t g = 0; g < analysis->groups.count; g++) {
-        struct group *group = &analysis->groups.items[g];
+    for (size_t g = 0; g < analysis->case_sets.count; g++) {
+        struct case_set *set = &analysis->case_sets.items[g];
 
-        for (size_t i = 0; i < group->outcomes.count; i++) {
-            if (gets_overall(analysis, group, &group->outcomes.items[i]))
-                add_overall(analysis, group, family, &group->outcomes.items[i]);
+        for (size_t i = 0; i < set->outcomes.count; i++) {
+            if (gets_overall(analysis, set, &set->outcomes.items[i]))
+                add_overall(analysis, set, family, &set->outcomes.items[i]);
         }
     }
 }

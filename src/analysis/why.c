@@ -3,7 +3,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "analysis/group.h"
+#include "analysis/case_set.h"
 #include "base/text.h"
 
 const struct cpu_account cpu_accounts[CPU_ACCOUNT_COUNT] = {

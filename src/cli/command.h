@@ -27,6 +27,3 @@ extern const struct command command_status;
 
 /* In the order of the help; ends with NULL. */
 extern const struct command *const commands[];
-
-/* The whole program, but for its name in `words`. Gives the exit status. */
-int command_dispatch(const struct strlist *words);

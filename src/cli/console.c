@@ -7,6 +7,7 @@
 
 #include "base/file.h"
 #include "base/text.h"
+#include "report/format/fold.h"
 
 static const struct option_def format_rows[] = {
     {"format", OPTION_CHOICE, "text|json", "How to print the answer. The default is text."},
@@ -79,58 +80,21 @@ bool console_has_colour(void)
 
 void console_wrap(struct buf *out, size_t indent, const char *text)
 {
-    SCOPED(strlist_release) struct strlist words = {0};
-    SCOPED(buf_release) struct buf safe = {0};
+    SCOPED(strlist_release) struct strlist words = {0}, lines = {0};
+    SCOPED(buf_release) struct buf safe = {0}, spaced = {0};
     const char *last_break = strrchr(buf_str(out), '\n');
-    size_t column = strlen(last_break ? last_break + 1 : buf_str(out));
+    size_t column = fold_width(last_break ? last_break + 1 : buf_str(out));
 
     text_printable(&safe, text, true);
     strlist_split(&words, buf_str(&safe), " \t\n");
-    for (size_t i = 0; i < words.count; i++) {
-        const size_t size = strlen(words.items[i]);
-
-        if (i == 0 ? column > indent : column + 1 + size > CONSOLE_COLUMNS) {
-            while (out->data[out->size - 1] == ' ')
-                buf_truncate(out, out->size - 1);
-            buf_putc(out, '\n');
-            column = 0;
-        }
-        const size_t gap = column <= indent && (i == 0 || column == 0) ? indent - column : 1;
-        buf_printf(out, "%*s%s", (int)gap, "", words.items[i]);
-        column += gap + size;
+    strlist_join(&spaced, &words, " ");
+    fold_at_blanks(buf_str(&spaced), CONSOLE_COLUMNS - indent, &lines);
+    if (column > indent) {
+        while (out->data[out->size - 1] == ' ')
+            buf_truncate(out, out->size - 1);
+        buf_putc(out, '\n');
+        column = 0;
     }
-    buf_putc(out, '\n');
-}
-
-json_t *console_json_text(const char *text)
-{
-    SCOPED(buf_release) struct buf escaped = {0};
-    json_t *exact = text ? json_string(text) : json_null();
-
-    if (exact)
-        return exact;
-    text_printable(&escaped, text, true);
-    return json_string(buf_str(&escaped));
-}
-
-json_t *console_json_list(const struct strlist *list)
-{
-    json_t *array = json_array();
-
-    for (size_t i = 0; i < list->count; i++)
-        json_array_append_new(array, console_json_text(list->items[i]));
-    return array;
-}
-
-json_t *console_json_map(const struct strmap *map)
-{
-    json_t *object = json_object();
-
-    for (size_t i = 0; i < map->count; i++) {
-        json_t *key = console_json_text(map->items[i].key);
-
-        json_object_set_new(object, json_string_value(key), console_json_text(map->items[i].value));
-        json_decref(key);
-    }
-    return object;
+    for (size_t i = 0; i < lines.count; i++, column = 0)
+        buf_printf(out, "%*s%s\n", words.count ? (int)(indent - column) : 0, "", lines.items[i]);
 }

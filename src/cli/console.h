@@ -1,11 +1,9 @@
 /* Standard output and standard error, for every command. */
 #pragma once
 
-#include <jansson.h>
-
 #include "base/buf.h"
 #include "base/error.h"
-#include "base/strmap.h"
+#include "report/format/json_values.h"
 #include "spec/option.h"
 
 enum { CONSOLE_COLUMNS = 80 };
@@ -31,8 +29,3 @@ bool console_has_colour(void);
 /* Appends `text` and a line feed, folded at blanks to fit CONSOLE_COLUMNS. It starts where the
  * last line of `out` ends, or on a new line if that is past `indent`. */
 void console_wrap(struct buf *out, size_t indent, const char *text);
-
-/* A new JSON string, with invalid UTF-8 escaped; NULL gives null. */
-json_t *console_json_text(const char *text);
-json_t *console_json_list(const struct strlist *list);
-json_t *console_json_map(const struct strmap *map);

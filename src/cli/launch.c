@@ -96,7 +96,7 @@ static bool check_report_options(const struct args *general, const struct spec *
 
     spec_variant_names(spec, &names);
     if (baseline && !strlist_find(&names, baseline->text, NULL)) {
-        option_unknown(err, "variant", "", baseline->text, &names);
+        error_record_unknown(err, "variant", "", baseline->text, &names);
         return setting_blame(baseline, err);
     }
     if (limit && names.count < 2) {

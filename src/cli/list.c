@@ -133,7 +133,7 @@ static json_t *json_probes(void)
 
         strlist_split(&ids, all[i].exposes, " ");
         json_array_append_new(rows, json_pack("{ss ss so}", "name", all[i].name, "summary",
-                                              all[i].summary, "exposes", console_json_list(&ids)));
+                                              all[i].summary, "exposes", json_of_list(&ids)));
     }
     return rows;
 }
@@ -158,7 +158,7 @@ static int run(const struct args *args)
     for (size_t i = 0; i < COUNT_OF(topics); i++)
         strlist_add(&names, topics[i].name);
     if (!strlist_find(&names, args->operands.items[0], &index)) {
-        option_unknown(&err, "list", "", args->operands.items[0], &names);
+        error_record_unknown(&err, "list", "", args->operands.items[0], &names);
         return console_fail(&err);
     }
     if (console_wants_json(args))

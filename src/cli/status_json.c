@@ -14,7 +14,7 @@ static json_t *json_labelled(const struct strmap *lines)
 
         for (char *c = key; *c; c++)
             *c = (char)(*c == ' ' ? '_' : tolower((unsigned char)*c));
-        json_object_set_new(object, key, console_json_text(lines->items[i].value));
+        json_object_set_new(object, key, json_of_text(lines->items[i].value));
     }
     return object;
 }
@@ -30,8 +30,7 @@ static json_t *json_vulnerabilities(const struct machine_state *state)
         text_printable(&key, file->name, false);
         json_object_set_new(object, buf_str(&key),
                             json_pack("{ss so sb}", "status", exposure_name(file->status), "raw",
-                                      console_json_text(file->raw), "recognised",
-                                      file->recognised));
+                                      json_of_text(file->raw), "recognised", file->recognised));
     }
     return object;
 }
@@ -43,28 +42,21 @@ static json_t *json_mitigations(const struct machine_state *state)
     for (size_t i = 0; i < state->findings.count; i++) {
         const struct finding *finding = &state->findings.items[i];
 
-        json_object_set_new(object, finding->row->id,
-                            json_pack("{ss so so ss sb}", "state", state_name(finding->state),
-                                      "evidence", console_json_text(finding->evidence), "mode",
-                                      console_json_text(finding->mode), "status",
-                                      exposure_name(finding->exposure), "inferred",
-                                      finding->inferred));
+        json_object_set_new(
+            object, finding->row->id,
+            json_pack("{ss so so ss sb}", "state", state_name(finding->state), "evidence",
+                      json_of_text(finding->evidence), "mode", json_of_text(finding->mode),
+                      "status", exposure_name(finding->exposure), "inferred", finding->inferred));
     }
     return object;
 }
 
 json_t *status_json(const struct status_view *view)
 {
-    json_t *warnings = json_array();
-
-    for (size_t i = 0; i < view->notes.count; i++)
-        json_array_append_new(warnings,
-                              json_pack("{ss so}", "code", view->notes.items[i].code, "message",
-                                        console_json_text(view->notes.items[i].message)));
     return json_pack("{si so so so so so}", "schema", 1, "machine", json_labelled(&view->machine),
                      "noise", json_labelled(&view->noise), "vulnerabilities",
                      json_vulnerabilities(&view->state), "mitigations",
-                     json_mitigations(&view->state), "warnings", warnings);
+                     json_mitigations(&view->state), "warnings", json_of_notes(&view->notes));
 }
 
 json_t *status_json_differences(const struct differences *differences)
@@ -74,12 +66,11 @@ json_t *status_json_differences(const struct differences *differences)
     for (size_t i = 0; i < differences->count; i++) {
         const struct difference *difference = &differences->items[i];
 
-        json_array_append_new(list, json_pack("{ss so so so sb}", "kind",
-                                              difference_kind_name(difference->kind), "subject",
-                                              console_json_text(difference->subject), "this",
-                                              console_json_text(difference->before), "other",
-                                              console_json_text(difference->after), "uncertain",
-                                              difference->uncertain));
+        json_array_append_new(
+            list, json_pack("{ss so so so sb}", "kind", difference_kind_name(difference->kind),
+                            "subject", json_of_text(difference->subject), "this",
+                            json_of_text(difference->before), "other",
+                            json_of_text(difference->after), "uncertain", difference->uncertain));
     }
     return list;
 }

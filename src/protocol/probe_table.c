@@ -1,6 +1,7 @@
 #include "protocol/probe_table.h"
 
 #include "base/text.h"
+#include "base/unknown.h"
 
 #define INFO(symbol, ...) {__VA_ARGS__},
 static const struct probe_info probes[] = {PROBE_TABLE(INFO)};
@@ -13,18 +14,15 @@ const struct probe_info *probe_all(size_t *count)
 
 bool probe_find(const char *name, size_t *index, struct error *err)
 {
-    const char *names[COUNT_OF(probes)];
+    SCOPED(strlist_release) struct strlist names = {0};
 
     for (size_t i = 0; i < COUNT_OF(probes); i++) {
-        names[i] = probes[i].name;
-        if (text_equal(name, names[i])) {
+        strlist_add(&names, probes[i].name);
+        if (text_equal(name, names.items[i])) {
             *index = i;
             return true;
         }
     }
-    const char *nearest = text_nearest(name, names, COUNT_OF(names));
-
-    if (nearest)
-        return error_set(err, ERROR_USAGE, "unknown probe '%s'; did you mean '%s'?", name, nearest);
-    return error_set(err, ERROR_USAGE, "unknown probe '%s'; `ktoll list probes` names them", name);
+    error_record_unknown(err, "probe", "", name, &names);
+    return error_hint(err, "'ktoll list probes' names them all.");
 }

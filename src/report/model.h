@@ -4,7 +4,7 @@
 #include "analysis/analysis.h"
 #include "mitigation/state/diff.h"
 #include "mitigation/state/state.h"
-#include "report/report.h"
+#include "report/options.h"
 #include "report/shares.h"
 
 /* Codes of notes that have a place of their own, and are not listed with the other warnings. */
@@ -55,7 +55,14 @@ struct report {
 void report_view_hosts(struct report *report);
 void report_release_hosts(struct report *report);
 void report_add_notes(struct report *report);
+void report_share_out(struct report *report); /* adds notes on what got no share */
 void report_decide_gate(struct report *report);
+
+/* Whether a variant is there only to measure a share, and so needs no answer of its own. */
+bool shares_speak_for(const struct report *report, uint32_t variant);
+/* Borrowed, or NULL. */
+const struct case_shares *shares_of_case(const struct shares *shares, uint32_t case_index);
+void shares_release(struct shares *shares);
 
 /* Captured, with every setting proven, wherever it ran. */
 bool report_variant_verified(const struct report *report, uint32_t variant);

@@ -41,14 +41,14 @@ void name_params(struct buf *out, const struct strmap *params, const char *excep
     }
 }
 
-void name_case(struct buf *out, const struct report *report, const struct group *group,
+void name_case(struct buf *out, const struct report *report, const struct case_set *set,
                uint32_t case_index)
 {
     const struct strmap *params = &report->data->cases.items[case_index].params;
     const size_t start = out->size;
 
     for (size_t i = 0; i < params->count; i++) {
-        if (!strmap_get(&group->fixed, params->items[i].key))
+        if (!strmap_get(&set->fixed, params->items[i].key))
             add_param(out, start, &params->items[i]);
     }
 }
@@ -76,14 +76,14 @@ void name_case_fully(struct buf *out, const struct report *report, uint32_t case
         buf_printf(out, " (%s)", data->hosts.items[a_case->host].name);
 }
 
-void name_group(struct buf *out, const struct report *report, const struct group *group)
+void name_case_set(struct buf *out, const struct report *report, const struct case_set *set)
 {
     const struct dataset *data = report->data;
-    const char *work = name_work(&data->cases.items[group->cases.items[0]]);
+    const char *work = name_work(&data->cases.items[set->cases.items[0]]);
 
     if (data->hosts.count > 1)
-        buf_printf(out, "%s: ", data->hosts.items[group->host].name);
-    buf_puts(out, *work ? work : name_metric(group->metric->name));
+        buf_printf(out, "%s: ", data->hosts.items[set->host].name);
+    buf_puts(out, *work ? work : name_metric(set->metric->name));
 }
 
 const char *name_basis_mark(const struct report *report, uint32_t host)
@@ -95,20 +95,20 @@ const char *name_basis_mark(const struct report *report, uint32_t host)
                                          : "";
 }
 
-const char *name_unit_of_work(const struct report *report, const struct group *group)
+const char *name_unit_of_work(const struct report *report, const struct case_set *set)
 {
     static const char *const units[][2] = {{"probes", "operation"},
                                            {"oltp", "transaction"},
                                            {"command", "run"},
                                            {"kbuild", "build"},
                                            {"lio", "logical read"}};
-    const char *workload = report->data->cases.items[group->cases.items[0]].workload;
+    const char *workload = report->data->cases.items[set->cases.items[0]].workload;
 
     for (size_t i = 0; i < COUNT_OF(units); i++) {
         if (text_equal(workload, units[i][0]))
             return units[i][1];
     }
-    return text_equal(group->metric->name, "wall") ? "run" : "unit of work";
+    return text_equal(set->metric->name, "wall") ? "run" : "unit of work";
 }
 
 /* Words for one kind of metric: for a cost above zero, then for one below. */

@@ -8,19 +8,19 @@
 const char *name_metric(const char *metric);
 /* "threads=2, transport=tcp", without the parameter `except` (or NULL). */
 void name_params(struct buf *out, const struct strmap *params, const char *except);
-/* Among the cases of its group: the parameters that set it apart. A probe goes by its name. */
-void name_case(struct buf *out, const struct report *report, const struct group *group,
+/* Among the cases of its case set: the parameters that set it apart. A probe goes by its name. */
+void name_case(struct buf *out, const struct report *report, const struct case_set *set,
                uint32_t case_index);
 /* Borrowed: its command or workload; empty where a source did not say. */
 const char *name_work(const struct data_case *a_case);
 /* Among all cases. */
 void name_case_fully(struct buf *out, const struct report *report, uint32_t case_index);
 /* Its command, workload or metric, and its host where there are several. */
-void name_group(struct buf *out, const struct report *report, const struct group *group);
+void name_case_set(struct buf *out, const struct report *report, const struct case_set *set);
 /* " (emulated)", " (instructions)" or nothing. */
 const char *name_basis_mark(const struct report *report, uint32_t host);
 /* "run", "operation", "transaction" */
-const char *name_unit_of_work(const struct report *report, const struct group *group);
+const char *name_unit_of_work(const struct report *report, const struct case_set *set);
 
 /* "slower", or "more" of what is no time or rate. */
 const char *name_direction(const struct metric *metric, bool primary, int direction);

@@ -54,10 +54,10 @@ enum prose {
     PROSE_SMALL,  /* explains the table above it */
 };
 
-enum { HEADING_SECTION, HEADING_GROUP, HEADING_PANEL, HEADING_LEVELS };
+enum { HEADING_SECTION, HEADING_CASE_SET, HEADING_PANEL, HEADING_LEVELS };
 
 struct case_shares;
-struct group;
+struct case_set;
 struct page;
 
 struct page_ops {
@@ -68,8 +68,8 @@ struct page_ops {
     const char *plus_minus;
     bool brief; /* room is short: details are for the costliest cases only */
     bool ratios;
-    /* Optional: a picture of a group's user and system time. */
-    void (*split_figure)(struct page *page, const struct group *group);
+    /* Optional: a picture of a case set's user and system time. */
+    void (*split_figure)(struct page *page, const struct case_set *set);
     /* Optional: a picture of a case's shares, in place of bars made of text. */
     void (*share_figure)(struct page *page, const struct case_shares *one);
 };

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "base/text.h"
+#include "base/unknown.h"
 #include "report/format/csv.h"
 #include "report/format/formats.h"
 #include "report/names.h"
@@ -20,19 +21,6 @@ static const struct report_format formats[] = {
     {"markdown", markdown_render}, {"csv", csv_render},   {"html", html_render},
 };
 
-static bool unknown_name(const char *what, const char *name, const struct strlist *known,
-                         struct error *err)
-{
-    const char *nearest = text_nearest(name, (const char *const *)known->items, known->count);
-    SCOPED(buf_release) struct buf all = {0};
-
-    strlist_join(&all, known, ", ");
-    error_record(err, ERROR_USAGE, "there is no %s '%s'", what, name);
-    if (nearest)
-        error_add_line(err, "Did you mean '%s'?", nearest);
-    return error_hint(err, "Choose one of: %s", buf_str(&all));
-}
-
 bool report_format_find(const char *name, const struct report_format **out, struct error *err)
 {
     SCOPED(strlist_release) struct strlist names = {0};
@@ -44,7 +32,7 @@ bool report_format_find(const char *name, const struct report_format **out, stru
         }
         strlist_add(&names, formats[i].name);
     }
-    return unknown_name("format", name, &names, err);
+    return error_unknown(err, "format", "", name, &names);
 }
 
 static bool percent_fact(const struct dataset *data, const char *key, double *out)
@@ -124,7 +112,7 @@ bool report_build(const struct dataset *data, const struct report_options *optio
     size_t baseline = 0;
 
     if (options->baseline && !strlist_find(&data->variants, options->baseline, &baseline))
-        return unknown_name("variant", options->baseline, &data->variants, err);
+        return error_unknown(err, "variant", "", options->baseline, &data->variants);
     if (data->variants.count == 0)
         return error_set(err, ERROR_USAGE, "there are no results to report");
 

@@ -3,8 +3,6 @@
 
 #include "analysis/analysis.h"
 
-struct report;
-
 /* The mitigations behind one share, on one host. */
 struct share_view {
     char *name; /* "mds+taa" */
@@ -37,11 +35,3 @@ struct shares {
     VEC(struct host_shares) hosts;
     VEC(struct case_shares) cases; /* ascending */
 };
-
-/* A step of report_build, after the analysis. Adds notes on what got no share. */
-void report_share_out(struct report *report);
-/* Whether a variant is there only to measure a share, and so needs no answer of its own. */
-bool shares_speak_for(const struct report *report, uint32_t variant);
-/* Borrowed, or NULL. */
-const struct case_shares *shares_of_case(const struct shares *shares, uint32_t case_index);
-void shares_release(struct shares *shares);

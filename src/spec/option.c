@@ -43,24 +43,6 @@ void option_names(const struct option_group *const *groups, struct strlist *out)
     }
 }
 
-bool option_unknown(struct error *err, const char *what, const char *prefix, const char *word,
-                    const struct strlist *known)
-{
-    enum { FEW = 12 };
-    const char *nearest = text_nearest(word, (const char *const *)known->items, known->count);
-
-    error_record(err, ERROR_USAGE, "unknown %s '%s%s'", what, prefix, word);
-    if (nearest)
-        return error_hint(err, "Did you mean '%s%s'?", prefix, nearest);
-    if (known->count == 0 || known->count > FEW)
-        return false;
-
-    SCOPED(buf_release) struct buf list = {0};
-    for (size_t i = 0; i < known->count; i++)
-        buf_printf(&list, "%s%s%s", i ? ", " : "", prefix, known->items[i]);
-    return error_hint(err, "Choose from: %s.", buf_str(&list));
-}
-
 static bool parse_flag(const char *text, uint64_t *out, struct error *err)
 {
     static const char *const words[] = {"false", "true", "no", "yes", "off", "on"};
@@ -81,7 +63,7 @@ static bool parse_choice(const char *text, const char *choices, uint64_t *out, s
 
     strlist_split(&words, choices, "|");
     if (!strlist_find(&words, text, &index))
-        return option_unknown(err, "value", "", text, &words);
+        return error_unknown(err, "value", "", text, &words);
     *out = index;
     return true;
 }
@@ -142,7 +124,7 @@ static bool refuse_option(const struct option_group *const *groups, const char *
 
     option_names(groups, &names);
     if (word[1] == '-')
-        return option_unknown(err, "option", "--", name, &names);
+        return error_unknown(err, "option", "--", name, &names);
     error_record(err, ERROR_USAGE, "unknown option '%s'", word);
     if (option_find(groups, word + 1))
         return error_hint(err, "Did you mean '-%s'?", word);

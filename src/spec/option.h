@@ -5,6 +5,7 @@
 
 #include "base/error.h"
 #include "base/strlist.h"
+#include "base/unknown.h"
 
 enum option_type {
     OPTION_FLAG,
@@ -66,10 +67,6 @@ bool option_in_group(const struct option_def *option, const struct option_group 
 bool option_is_keyed(const struct option_def *option);
 /* Adds every option's name. */
 void option_names(const struct option_group *const *groups, struct strlist *out);
-/* ERROR_USAGE: "unknown WHAT 'word'", with the nearest of `known`, or all of them if they are few.
- * `prefix` goes before each name. Always false. */
-bool option_unknown(struct error *err, const char *what, const char *prefix, const char *word,
-                    const struct strlist *known);
 
 /* Appends to `out`, which the caller releases even after a failure. All fail with ERROR_USAGE. */
 bool args_parse(const struct option_group *const *groups, const struct strlist *words,

@@ -54,7 +54,7 @@ static bool refuse_key(struct reader *reader, const struct option_group *const *
                      "'%s' does not belong to a %s; move it to the top level", entry->key,
                      groups[0]->options[0].name);
     else
-        option_unknown(reader->err, "key", "", entry->key, &keys);
+        error_record_unknown(reader->err, "key", "", entry->key, &keys);
     return yaml_blame(&reader->file, entry->key_node, reader->err);
 }
 

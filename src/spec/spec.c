@@ -187,7 +187,7 @@ static bool check_param(const struct workload_ops *ops, const char *name, struct
         return true;
     for (size_t i = 0; i < ops->param_count; i++)
         strlist_add(&names, ops->params[i].name);
-    return option_unknown(err, what, "", name, &names);
+    return error_unknown(err, what, "", name, &names);
 }
 
 static bool add_workload(struct spec *spec, const struct sections *workloads, size_t index,

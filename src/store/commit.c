@@ -4,6 +4,7 @@
 
 #include "base/clock.h"
 #include "base/text.h"
+#include "store/store.h"
 #include "store/writer.h"
 
 /* A crash of the whole machine loses at most the visits of about this long. */

@@ -109,7 +109,7 @@ static bool read_head(const char *path, struct buf *head, struct error *err)
     return false;
 }
 
-bool store_is_results_file(const char *path)
+bool format_is_ours(const char *path)
 {
     SCOPED(buf_release) struct buf head = {0};
     struct error ignored;

@@ -1,8 +1,8 @@
 /* The results file's layout, as its writer and its readers share it. Private to the store. */
 #pragma once
 
+#include "store/header.h"
 #include "store/sql.h"
-#include "store/store.h"
 
 /* In the `host` column of facts and notes. */
 #define WHOLE_RUN ((int64_t)-1)
@@ -11,6 +11,8 @@
 void format_write(struct sql *sql, const struct store_header *header,
                   const struct store_case *cases, size_t case_count);
 
+/* By its first bytes. */
+bool format_is_ours(const char *path);
 /* ERROR_USAGE for a file that is missing, not ours or newer. *has_log says whether the file is
  * marked as having a write-ahead log, as it is from the start of a run to its orderly end. */
 bool format_identify(const char *path, bool *has_log, struct error *err);

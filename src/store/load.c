@@ -5,6 +5,7 @@
 
 #include "base/text.h"
 #include "store/format.h"
+#include "store/store.h"
 
 struct loaded_host {
     uint32_t id;

@@ -2,6 +2,7 @@
 #include <stdlib.h>
 
 #include "base/text.h"
+#include "store/store.h"
 #include "store/writer.h"
 
 static void recall_record(struct sql *sql, int64_t host, struct host_record *record)

@@ -96,6 +96,11 @@ static bool build_image(const char *path, const struct store_header *header,
     return true;
 }
 
+bool store_is_results_file(const char *path)
+{
+    return format_is_ours(path);
+}
+
 static bool refuse_creation(const char *path, struct error *err)
 {
     if (errno != EEXIST)

@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "base/text.h"
+#include "base/unknown.h"
 
 extern const struct target_ops target_local;
 extern const struct target_ops target_qemu;
@@ -23,21 +24,17 @@ bool target_find(const char *address, const struct target_ops **out, struct erro
     SCOPED(mem_free)
     char *scheme =
         separator ? text_copy_n(address, (size_t)(separator - address)) : text_copy(address);
-    const char *schemes[COUNT_OF(targets)];
+    SCOPED(strlist_release) struct strlist schemes = {0};
 
     for (size_t i = 0; i < COUNT_OF(targets); i++) {
-        schemes[i] = targets[i]->scheme;
-        if (text_equal(scheme, schemes[i])) {
+        strlist_add(&schemes, targets[i]->scheme);
+        if (text_equal(scheme, schemes.items[i])) {
             *out = targets[i];
             return true;
         }
     }
-    const char *nearest = text_nearest(scheme, schemes, COUNT_OF(schemes));
-    if (nearest)
-        return error_set(err, ERROR_USAGE, "unknown target '%s'; did you mean '%s'?", address,
-                         nearest);
-    return error_set(err, ERROR_USAGE, "unknown target '%s'; use local, qemu or ssh://HOST",
-                     address);
+    error_record_unknown(err, "target", "", scheme, &schemes);
+    return error_hint(err, "A target is local, qemu or ssh://HOST.");
 }
 
 void target_destroy(struct target *target)

@@ -1,6 +1,7 @@
 #include "workload/workload.h"
 
 #include "base/text.h"
+#include "base/unknown.h"
 
 extern const struct workload_ops workload_command;
 extern const struct workload_ops workload_probes;
@@ -20,18 +21,15 @@ const struct workload_ops *const *workload_all(size_t *count)
 
 bool workload_find(const char *name, const struct workload_ops **out, struct error *err)
 {
-    const char *names[COUNT_OF(workloads)];
+    SCOPED(strlist_release) struct strlist names = {0};
 
     for (size_t i = 0; i < COUNT_OF(workloads); i++) {
-        names[i] = workloads[i]->name;
-        if (text_equal(name, names[i])) {
+        strlist_add(&names, workloads[i]->name);
+        if (text_equal(name, names.items[i])) {
             *out = workloads[i];
             return true;
         }
     }
-    const char *nearest = text_nearest(name, names, COUNT_OF(names));
-    if (nearest)
-        return error_set(err, ERROR_USAGE, "unknown workload '%s'; did you mean '%s'?", name,
-                         nearest);
-    return error_set(err, ERROR_USAGE, "unknown workload '%s'; see 'ktoll list workloads'", name);
+    error_record_unknown(err, "workload", "", name, &names);
+    return error_hint(err, "'ktoll list workloads' describes them.");
 }

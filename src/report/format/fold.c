@@ -57,7 +57,7 @@ static const char *fitting_end(const char *text, size_t width)
     return end;
 }
 
-void fold_lines(const char *text, size_t width, struct strlist *lines)
+static void fold(const char *text, size_t width, bool cuts_words, struct strlist *lines)
 {
     do {
         const char *end = fitting_end(text, width);
@@ -65,9 +65,21 @@ void fold_lines(const char *text, size_t width, struct strlist *lines)
 
         if (blank && blank > text)
             end = blank;
+        else if (!cuts_words)
+            end += strcspn(end, " ");
         strlist_addf(lines, "%.*s", (int)(end - text), text);
         text = end + strspn(end, " ");
     } while (*text);
+}
+
+void fold_lines(const char *text, size_t width, struct strlist *lines)
+{
+    fold(text, width, true, lines);
+}
+
+void fold_at_blanks(const char *text, size_t width, struct strlist *lines)
+{
+    fold(text, width, false, lines);
 }
 
 void fold_command(const char *shell_line, size_t width, struct strlist *lines)

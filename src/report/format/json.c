@@ -13,7 +13,7 @@ static void put(json_t *object, const char *key, json_t *value)
 
 static void put_text(json_t *object, const char *key, const char *text)
 {
-    put(object, key, json_out_text(text));
+    put(object, key, json_of_text(text));
 }
 
 static void put_count(json_t *object, const char *key, size_t count)
@@ -26,7 +26,7 @@ static json_t *list_of(const struct strlist *list)
     json_t *array = json_array();
 
     for (size_t i = 0; i < list->count; i++)
-        json_array_append_new(array, json_out_text(list->items[i]));
+        json_array_append_new(array, json_of_text(list->items[i]));
     return array;
 }
 
@@ -35,11 +35,11 @@ static json_t *stats_of(const struct summary *stats)
     json_t *object = json_object();
 
     put_count(object, "n", stats->n);
-    put(object, "min", json_out_number(stats->min));
-    put(object, "max", json_out_number(stats->max));
-    put(object, "mean", json_out_number(stats->mean));
-    put(object, "median", json_out_number(stats->median));
-    put(object, "stddev", json_out_number(stats->stddev));
+    put(object, "min", json_of_number(stats->min));
+    put(object, "max", json_of_number(stats->max));
+    put(object, "mean", json_of_number(stats->mean));
+    put(object, "median", json_of_number(stats->median));
+    put(object, "stddev", json_of_number(stats->stddev));
     return object;
 }
 
@@ -53,7 +53,7 @@ static json_t *object_for_case(const struct report *report, uint32_t case_index,
     put_text(object, "workload", a_case->workload);
     if (a_case->title && *a_case->title)
         put_text(object, "title", a_case->title);
-    put(object, "params", json_out_map(params ? params : &a_case->params));
+    put(object, "params", json_of_map(params ? params : &a_case->params));
     put_text(object, "host", report->data->hosts.items[a_case->host].name);
     put_text(object, "basis", basis_name(report_host_basis(report, a_case->host)));
     return object;
@@ -114,16 +114,16 @@ static void add_overall(struct page *page)
     const struct report *report = page->report;
 
     json_out_open_array(page, "overall");
-    for (size_t g = 0; g < report->analysis.groups.count; g++) {
-        const struct group *group = &report->analysis.groups.items[g];
+    for (size_t g = 0; g < report->analysis.case_sets.count; g++) {
+        const struct case_set *set = &report->analysis.case_sets.items[g];
 
-        for (size_t i = 0; i < group->outcomes.count; i++) {
-            const struct outcome *outcome = &group->outcomes.items[i];
+        for (size_t i = 0; i < set->outcomes.count; i++) {
+            const struct outcome *outcome = &set->outcomes.items[i];
 
             if (!outcome->overall_cases)
                 continue;
-            json_t *object = object_for_case(report, group->cases.items[0], &group->fixed);
-            put_text(object, "metric", group->metric->name);
+            json_t *object = object_for_case(report, set->cases.items[0], &set->fixed);
+            put_text(object, "metric", set->metric->name);
             put_variants(object, report, outcome->variant);
             put_count(object, "cases", outcome->overall_cases);
             put_judgement(object, &outcome->overall);
@@ -184,8 +184,8 @@ static json_t *rates_of(const struct analysis *analysis, uint32_t case_index, ui
     for (size_t i = 0; i < EVENT_KIND_COUNT; i++) {
         if (why_rate(analysis, case_index, variant, event_kinds[i], &rate))
             put(object, event_kinds[i],
-                json_pack("{soso}", "per_unit", json_out_number(rate.per_unit), "per_cpu_second",
-                          json_out_number(rate.per_cpu_second)));
+                json_pack("{soso}", "per_unit", json_of_number(rate.per_unit), "per_cpu_second",
+                          json_of_number(rate.per_cpu_second)));
     }
     return object;
 }
@@ -320,8 +320,8 @@ static void add_hosts(struct page *page)
         put_text(object, "name", host->name);
         put_text(object, "basis", basis_name(host->basis));
         put(object, "finished", json_boolean(!report->hosts[h].unfinished));
-        put(object, "facts", json_out_map(&host->facts));
-        put(object, "machine", json_out_map(&report->hosts[h].machine));
+        put(object, "facts", json_of_map(&host->facts));
+        put(object, "machine", json_of_map(&report->hosts[h].machine));
         put(object, "unmeasured", list_of(&report->hosts[h].unmeasured));
         json_out_element(page, object);
     }
@@ -334,7 +334,7 @@ static json_t *gate_of(const struct report *report)
         return json_null();
     json_t *object = json_object();
 
-    put(object, "limit_pct", json_out_number(report->options.fail_above_pct));
+    put(object, "limit_pct", json_of_number(report->options.fail_above_pct));
     put_text(object, "result",
              report->gate_undecided        ? "undecided"
              : report->gate == GATE_FAILED ? "failed"
@@ -346,26 +346,26 @@ static json_t *gate_of(const struct report *report)
 
 static void add_warnings(struct page *page)
 {
-    const struct notes *notes = &page->report->notes;
+    json_t *notes = json_of_notes(&page->report->notes);
 
     json_out_open_array(page, "warnings");
-    for (size_t i = 0; i < notes->count; i++)
-        json_out_element(page, json_pack("{soso}", "code", json_out_text(notes->items[i].code),
-                                         "message", json_out_text(notes->items[i].message)));
+    for (size_t i = 0; i < json_array_size(notes); i++)
+        json_out_element(page, json_incref(json_array_get(notes, i)));
     json_out_close_array(page);
+    json_decref(notes);
 }
 
 void json_render(struct page *page)
 {
     const struct report *report = page->report;
-    json_t *facts = json_out_map(&report->data->facts);
+    json_t *facts = json_of_map(&report->data->facts);
 
     /* A run and a later report of it must agree, wherever the file has moved. */
     json_object_del(facts, FACT_FILE);
     json_out_member(page, "schema", json_integer(SCHEMA));
-    json_out_member(page, "basis", json_out_text(basis_name(report->basis)));
-    json_out_member(page, "baseline", json_out_text(report_variant(report, report->baseline)));
-    json_out_member(page, "threshold_pct", json_out_number(report->options.threshold_pct));
+    json_out_member(page, "basis", json_of_text(basis_name(report->basis)));
+    json_out_member(page, "baseline", json_of_text(report_variant(report, report->baseline)));
+    json_out_member(page, "threshold_pct", json_of_number(report->options.threshold_pct));
     json_out_member(page, "family",
                     json_integer((json_int_t)report->analysis.options.criteria.family));
     json_out_member(page, "gate", gate_of(report));

@@ -1,17 +1,10 @@
-/* Pieces of the JSON report. Each function that returns a value hands over a new reference. */
+/* Pieces of the JSON report. */
 #pragma once
 
-#include <jansson.h>
-
 #include "analysis/estimate.h"
-#include "base/strmap.h"
+#include "report/format/json_values.h"
 #include "report/page.h"
 
-/* Bytes that are not UTF-8 are written as \xNN. NULL gives null. */
-json_t *json_out_text(const char *text);
-/* null unless it is finite. */
-json_t *json_out_number(double value);
-json_t *json_out_map(const struct strmap *map);
 /* Sets NAME to the value and CI_NAME to [low, high]; each is null where there is none. */
 void json_out_estimate(json_t *object, const char *name, const char *ci_name,
                        const struct estimate *estimate);

@@ -214,9 +214,9 @@ void lkml_render(struct page *page)
     page->ops = &mail_ops;
     section_answer(page);
     section_shares(page);
-    for (size_t g = 0; g < analysis->groups.count; g++) {
-        for (size_t i = 0; i < analysis->groups.items[g].cases.count; i++)
-            add_case(page, analysis->groups.items[g].cases.items[i]);
+    for (size_t g = 0; g < analysis->case_sets.count; g++) {
+        for (size_t i = 0; i < analysis->case_sets.items[g].cases.count; i++)
+            add_case(page, analysis->case_sets.items[g].cases.items[i]);
     }
     page_heading(page, HEADING_SECTION, "Cost");
     section_costs(page);

@@ -1,7 +1,7 @@
 /* The answer in words, and what qualifies it. */
 #include <inttypes.h>
 
-#include "analysis/group.h"
+#include "analysis/case_set.h"
 #include "base/text.h"
 #include "report/names.h"
 #include "report/numbers.h"
@@ -58,39 +58,39 @@ static struct snippet say_result(const struct metric *metric, const struct compa
     return say("%s (%s)", say_change(change, scale).text, say_change_interval(change, scale).text);
 }
 
-static const char *in_what(const struct report *report, const struct group *group)
+static const char *in_what(const struct report *report, const struct case_set *set)
 {
-    const enum basis basis = report_host_basis(report, group->host);
+    const enum basis basis = report_host_basis(report, set->host);
 
     return basis == BASIS_EMULATED       ? " under emulation"
            : basis == BASIS_INSTRUCTIONS ? " in instructions"
                                          : "";
 }
 
-static void answer_one_case(struct buf *out, const struct report *report, const struct group *group,
-                            const struct comparison *comparison)
+static void answer_one_case(struct buf *out, const struct report *report,
+                            const struct case_set *set, const struct comparison *comparison)
 {
     if (comparison->judgement.cost.defined)
         buf_puts(out, " costs ");
     else
-        buf_printf(out, " changes %s by ", name_metric(group->metric->name));
-    buf_printf(out, "%s%s", say_result(group->metric, comparison).text, in_what(report, group));
-    if (group->cases.count > 1) {
+        buf_printf(out, " changes %s by ", name_metric(set->metric->name));
+    buf_printf(out, "%s%s", say_result(set->metric, comparison).text, in_what(report, set));
+    if (set->cases.count > 1) {
         buf_puts(out, " with ");
-        name_case(out, report, group, report_series(report, comparison->variant)->case_index);
+        name_case(out, report, set, report_series(report, comparison->variant)->case_index);
     }
-    explain_verdict(out, report, group->metric, &comparison->judgement);
+    explain_verdict(out, report, set->metric, &comparison->judgement);
 }
 
-static void cite_case(struct buf *out, const struct report *report, const struct group *group,
+static void cite_case(struct buf *out, const struct report *report, const struct case_set *set,
                       const struct comparison *comparison)
 {
-    name_case(out, report, group, report_series(report, comparison->variant)->case_index);
-    buf_printf(out, ": %s", say_result(group->metric, comparison).text);
+    name_case(out, report, set, report_series(report, comparison->variant)->case_index);
+    buf_printf(out, ": %s", say_result(set->metric, comparison).text);
 }
 
 /* "4 slower, 2 negligible", without the verdict `except`. */
-static void count_verdicts(struct buf *out, const struct group *group,
+static void count_verdicts(struct buf *out, const struct case_set *set,
                            const struct outcome *outcome, enum verdict except)
 {
     static const enum verdict order[] = {VERDICT_SLOWER, VERDICT_FASTER, VERDICT_NEGLIGIBLE,
@@ -102,24 +102,24 @@ static void count_verdicts(struct buf *out, const struct group *group,
 
         if (outcome->verdicts[order[i]] && order[i] != except)
             buf_printf(out, "%s%zu %s", out->size > start ? ", " : "", outcome->verdicts[order[i]],
-                       name_verdict(group->metric, true, &kind));
+                       name_verdict(set->metric, true, &kind));
     }
 }
 
-static void answer_sweep(struct buf *out, const struct report *report, const struct group *group,
+static void answer_sweep(struct buf *out, const struct report *report, const struct case_set *set,
                          const struct outcome *outcome)
 {
     buf_printf(out, " costs %s%s over %zu cases", say_cost_and_interval(&outcome->overall).text,
-               in_what(report, group), outcome->overall_cases);
-    explain_verdict(out, report, group->metric, &outcome->overall);
+               in_what(report, set), outcome->overall_cases);
+    explain_verdict(out, report, set->metric, &outcome->overall);
 }
 
-static void detail_sweep(struct buf *out, const struct report *report, const struct group *group,
+static void detail_sweep(struct buf *out, const struct report *report, const struct case_set *set,
                          const struct outcome *outcome)
 {
     if (outcome->verdicts[outcome->overall.verdict] < outcome->compared) {
         buf_puts(out, "Case by case: ");
-        count_verdicts(out, group, outcome, VERDICT_COUNT);
+        count_verdicts(out, set, outcome, VERDICT_COUNT);
         buf_putc(out, '.');
     }
     /* The highest of costs that intervals show to be noise is not worth naming. */
@@ -129,70 +129,71 @@ static void detail_sweep(struct buf *out, const struct report *report, const str
     buf_puts(out, out->size ? " " : "");
     buf_printf(out, "The highest %scost is with ",
                outcome->verdicts[VERDICT_SLOWER] ? "clear " : "");
-    cite_case(out, report, group, outcome->worst);
+    cite_case(out, report, set, outcome->worst);
     buf_putc(out, '.');
 }
 
 /* For cases whose mean would stand for nothing. */
-static void answer_by_count(struct buf *out, const struct report *report, const struct group *group,
-                            const struct outcome *outcome)
+static void answer_by_count(struct buf *out, const struct report *report,
+                            const struct case_set *set, const struct outcome *outcome)
 {
-    const char *cases = group_is_probes(&report->analysis, group) ? "probes" : "cases";
+    const char *cases = group_is_probes(&report->analysis, set) ? "probes" : "cases";
     const size_t slower = outcome->verdicts[VERDICT_SLOWER];
 
     if (slower) {
-        buf_printf(out, " costs%s on %zu of %zu %s, most on ", in_what(report, group), slower,
+        buf_printf(out, " costs%s on %zu of %zu %s, most on ", in_what(report, set), slower,
                    outcome->compared, cases);
-        cite_case(out, report, group, outcome->worst);
+        cite_case(out, report, set, outcome->worst);
     } else {
         const bool judged =
             outcome->verdicts[VERDICT_NEGLIGIBLE] || outcome->verdicts[VERDICT_FASTER];
 
         buf_printf(out, " %s%s on %zu %s: ", judged ? "shows no clear cost" : "gets no verdict",
-                   in_what(report, group), outcome->compared, cases);
-        count_verdicts(out, group, outcome, VERDICT_SLOWER);
+                   in_what(report, set), outcome->compared, cases);
+        count_verdicts(out, set, outcome, VERDICT_SLOWER);
     }
     buf_putc(out, '.');
 }
 
-static void lead_with_group(struct buf *out, const struct report *report, const struct group *group)
+static void lead_with_case_set(struct buf *out, const struct report *report,
+                               const struct case_set *set)
 {
     const struct dataset *data = report->data;
 
-    if (report->analysis.groups.count > data->hosts.count) {
-        name_group(out, report, group);
+    if (report->analysis.case_sets.count > data->hosts.count) {
+        name_case_set(out, report, set);
         /* A table's rows may be rates and times, and have no other name to tell them apart. */
-        if (text_equal(group->metric->name, "value"))
+        if (text_equal(set->metric->name, "value"))
             buf_printf(out, " (%s is better)",
-                       group->metric->better == BETTER_HIGHER ? "higher" : "lower");
+                       set->metric->better == BETTER_HIGHER ? "higher" : "lower");
         buf_puts(out, ": ");
     } else if (data->hosts.count > 1) {
-        buf_printf(out, "%s: ", data->hosts.items[group->host].name);
+        buf_printf(out, "%s: ", data->hosts.items[set->host].name);
     }
 }
 
-static void answer_group(struct page *page, const struct group *group)
+static void answer_case_set(struct page *page, const struct case_set *set)
 {
     const struct report *report = page->report;
 
-    for (size_t i = 0; i < group->outcomes.count; i++) {
-        const struct outcome *outcome = &group->outcomes.items[i];
+    for (size_t i = 0; i < set->outcomes.count; i++) {
+        const struct outcome *outcome = &set->outcomes.items[i];
         SCOPED(buf_release) struct buf text = {0};
 
         if (shares_speak_for(report, outcome->variant))
             continue;
-        lead_with_group(&text, report, group);
+        lead_with_case_set(&text, report, set);
         buf_puts(&text, report_variant(report, outcome->variant));
         if (outcome->compared == 1)
-            answer_one_case(&text, report, group, outcome->worst);
+            answer_one_case(&text, report, set, outcome->worst);
         else if (outcome->overall_cases)
-            answer_sweep(&text, report, group, outcome);
+            answer_sweep(&text, report, set, outcome);
         else
-            answer_by_count(&text, report, group, outcome);
+            answer_by_count(&text, report, set, outcome);
         page_prose(page, PROSE_ANSWER, "%s", buf_str(&text));
         buf_truncate(&text, 0);
         if (outcome->overall_cases)
-            detail_sweep(&text, report, group, outcome);
+            detail_sweep(&text, report, set, outcome);
         page_prose(page, PROSE_DETAIL, "%s", buf_str(&text));
     }
 }
@@ -225,8 +226,8 @@ void section_answer(struct page *page)
     const struct report *report = page->report;
     const struct analysis *analysis = &report->analysis;
 
-    for (size_t i = 0; i < analysis->groups.count; i++)
-        answer_group(page, &analysis->groups.items[i]);
+    for (size_t i = 0; i < analysis->case_sets.count; i++)
+        answer_case_set(page, &analysis->case_sets.items[i]);
     if (analysis->trial_sets.count == 0)
         page_prose(page, PROSE_ANSWER, "There is no result yet: no round is complete.");
     else if (report->data->variants.count == 1)

@@ -63,27 +63,27 @@ static void time_rows(struct sheet *sheet, const char *variant, const struct cpu
 }
 
 /* For one case: a row for each kind of time. */
-static void add_full_split(struct page *page, const struct group *group)
+static void add_full_split(struct page *page, const struct case_set *set)
 {
     const struct report *report = page->report;
     struct sheet sheet = {0};
     struct cpu_split split;
 
     sheet_column(&sheet, "variant", COLUMN_KEY | COLUMN_WRAPS);
-    sheet_column(&sheet, say("per %s", name_unit_of_work(report, group)).text, COLUMN_KEY);
+    sheet_column(&sheet, say("per %s", name_unit_of_work(report, set)).text, COLUMN_KEY);
     sheet_column(&sheet, report_variant(report, report->baseline), COLUMN_NUMBER);
     sheet_column(&sheet, "change", COLUMN_NUMBER);
     sheet_column(&sheet, "95% interval", COLUMN_TEXT);
     sheet_column(&sheet, "", COLUMN_NUMBER | COLUMN_OPTIONAL);
-    for (size_t i = 0; i < group->outcomes.count; i++) {
-        const uint32_t variant = group->outcomes.items[i].variant;
+    for (size_t i = 0; i < set->outcomes.count; i++) {
+        const uint32_t variant = set->outcomes.items[i].variant;
 
         for (size_t a = 0; a < CPU_ACCOUNT_COUNT; a++) {
-            if (!why_split(&report->analysis, group->cases.items[0], variant, &cpu_accounts[a],
+            if (!why_split(&report->analysis, set->cases.items[0], variant, &cpu_accounts[a],
                            &split))
                 continue;
             /* Among many intervals one is bound to stray, so words are for a cost that is there. */
-            if (group->outcomes.items[i].worst->judgement.direction > 0)
+            if (set->outcomes.items[i].worst->judgement.direction > 0)
                 state_share(page, variant, &cpu_accounts[a], &split);
             time_rows(&sheet,
                       report->data->variants.count > 2 ? report_variant(report, variant) : "",
@@ -93,23 +93,23 @@ static void add_full_split(struct page *page, const struct group *group)
     page_sheet(page, &sheet);
 }
 
-static void sweep_rows(struct page *page, const struct group *group, uint32_t case_index,
+static void sweep_rows(struct page *page, const struct case_set *set, uint32_t case_index,
                        struct sheet *sheet)
 {
     const struct report *report = page->report;
     SCOPED(buf_release) struct buf name = {0};
     struct cpu_split split;
 
-    name_case(&name, report, group, case_index);
-    for (size_t i = 0; i < group->outcomes.count; i++) {
-        const uint32_t variant = group->outcomes.items[i].variant;
+    name_case(&name, report, set, case_index);
+    for (size_t i = 0; i < set->outcomes.count; i++) {
+        const uint32_t variant = set->outcomes.items[i].variant;
 
         for (size_t a = 0; a < CPU_ACCOUNT_COUNT; a++) {
             if (!why_split(&report->analysis, case_index, variant, &cpu_accounts[a], &split))
                 continue;
             const struct scale scale = scale_for_split(&split);
             sheet_cell(sheet, buf_str(&name));
-            sheet_cell(sheet, group->outcomes.count > 1 ? report_variant(report, variant) : "");
+            sheet_cell(sheet, set->outcomes.count > 1 ? report_variant(report, variant) : "");
             sheet_cell(sheet, cpu_accounts[a].owner);
             change_cell(page, sheet, &split.user->difference, scale);
             change_cell(page, sheet, &split.sys->difference, scale);
@@ -120,11 +120,11 @@ static void sweep_rows(struct page *page, const struct group *group, uint32_t ca
 }
 
 /* For a sweep: a row for each case. */
-static void add_sweep_split(struct page *page, const struct group *group)
+static void add_sweep_split(struct page *page, const struct case_set *set)
 {
     struct sheet sheet = {0};
 
-    sheet_column(&sheet, say("change per %s", name_unit_of_work(page->report, group)).text,
+    sheet_column(&sheet, say("change per %s", name_unit_of_work(page->report, set)).text,
                  COLUMN_KEY | COLUMN_WRAPS);
     sheet_column(&sheet, "variant", COLUMN_KEY | COLUMN_WRAPS);
     sheet_column(&sheet, "in", COLUMN_KEY);
@@ -132,8 +132,8 @@ static void add_sweep_split(struct page *page, const struct group *group)
     sheet_column(&sheet, "system", COLUMN_NUMBER);
     sheet_column(&sheet, "wall", COLUMN_NUMBER);
     sheet_column(&sheet, "waiting", COLUMN_NUMBER | COLUMN_OPTIONAL);
-    for (size_t i = 0; i < group->cases.count; i++)
-        sweep_rows(page, group, group->cases.items[i], &sheet);
+    for (size_t i = 0; i < set->cases.count; i++)
+        sweep_rows(page, set, set->cases.items[i], &sheet);
     page_sheet(page, &sheet);
 }
 
@@ -148,7 +148,7 @@ static bool has_intervals(const struct analysis *analysis)
 
 static void mark_one_by_one(struct page *page)
 {
-    page_heading(page, HEADING_GROUP, NULL);
+    page_heading(page, HEADING_CASE_SET, NULL);
     if (!page->pending[HEADING_SECTION] && has_intervals(&page->report->analysis))
         page_prose(page, PROSE_SMALL, "Intervals in this section hold one by one, not jointly.");
 }
@@ -159,20 +159,20 @@ void section_why(struct page *page)
     const struct notes *notes = &page->report->notes;
 
     page_heading(page, HEADING_SECTION, "Why");
-    for (size_t g = 0; g < analysis->groups.count; g++) {
-        const struct group *group = &analysis->groups.items[g];
+    for (size_t g = 0; g < analysis->case_sets.count; g++) {
+        const struct case_set *set = &analysis->case_sets.items[g];
 
-        if (group->outcomes.count == 0)
+        if (set->outcomes.count == 0)
             continue;
-        heading_for_group(page, group);
-        if (group->cases.count == 1)
-            add_full_split(page, group);
+        heading_for_case_set(page, set);
+        if (set->cases.count == 1)
+            add_full_split(page, set);
         else
-            add_sweep_split(page, group);
+            add_sweep_split(page, set);
         if (page->ops->split_figure)
-            page->ops->split_figure(page, group);
-        details_add(page, group, DETAILS_RATES);
-        details_add(page, group, DETAILS_COUNTERS);
+            page->ops->split_figure(page, set);
+        details_add(page, set, DETAILS_RATES);
+        details_add(page, set, DETAILS_COUNTERS);
     }
     mark_one_by_one(page);
     for (size_t i = 0; i < notes->count; i++) {
@@ -186,11 +186,11 @@ void section_other_metrics(struct page *page)
     const struct analysis *analysis = &page->report->analysis;
 
     page_heading(page, HEADING_SECTION, "Other metrics");
-    for (size_t g = 0; g < analysis->groups.count; g++) {
-        const struct group *group = &analysis->groups.items[g];
+    for (size_t g = 0; g < analysis->case_sets.count; g++) {
+        const struct case_set *set = &analysis->case_sets.items[g];
 
-        heading_for_group(page, group);
-        details_add(page, group, DETAILS_OTHERS);
+        heading_for_case_set(page, set);
+        details_add(page, set, DETAILS_OTHERS);
     }
     mark_one_by_one(page);
 }

@@ -3,23 +3,23 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "analysis/group.h"
+#include "analysis/case_set.h"
 #include "base/text.h"
 #include "base/units.h"
 #include "report/names.h"
 #include "report/numbers.h"
 #include "report/sections/sections.h"
 
-void heading_for_group(struct page *page, const struct group *group)
+void heading_for_case_set(struct page *page, const struct case_set *set)
 {
-    const char *mark = name_basis_mark(page->report, group->host);
+    const char *mark = name_basis_mark(page->report, set->host);
     SCOPED(buf_release) struct buf text = {0};
 
-    if (page->report->analysis.groups.count > 1 || *mark) {
-        name_group(&text, page->report, group);
+    if (page->report->analysis.case_sets.count > 1 || *mark) {
+        name_case_set(&text, page->report, set);
         buf_puts(&text, mark);
     }
-    page_heading(page, HEADING_GROUP, buf_str(&text));
+    page_heading(page, HEADING_CASE_SET, buf_str(&text));
 }
 
 void cost_columns(struct sheet *sheet)
@@ -98,19 +98,18 @@ static void mean_cell(struct page *page, struct sheet *sheet, uint32_t series, u
         sheet_cell(sheet, say_number(mean, 4).text);
 }
 
-static const char *axis_value(const struct report *report, const struct group *group,
+static const char *axis_value(const struct report *report, const struct case_set *set,
                               uint32_t case_index)
 {
-    return group->axis ? strmap_get(&report->data->cases.items[case_index].params, group->axis)
-                       : "";
+    return set->axis ? strmap_get(&report->data->cases.items[case_index].params, set->axis) : "";
 }
 
 /* A row for each case, with both variants in it. */
-static void fill_two_variants(struct page *page, const struct group *group,
+static void fill_two_variants(struct page *page, const struct case_set *set,
                               const struct panel *panel, struct sheet *sheet)
 {
     const struct report *report = page->report;
-    const uint32_t variant = group->outcomes.items[0].variant;
+    const uint32_t variant = set->outcomes.items[0].variant;
 
     sheet_column(sheet, report_variant(report, report->baseline), COLUMN_NUMBER);
     sheet_column(sheet, report_variant(report, variant), COLUMN_NUMBER | COLUMN_OPTIONAL);
@@ -118,7 +117,7 @@ static void fill_two_variants(struct page *page, const struct group *group,
     for (size_t i = 0; i < panel->count; i++) {
         const uint32_t series = report->analysis.cases[panel->cases[i]].primary;
 
-        sheet_cell(sheet, axis_value(report, group, panel->cases[i]));
+        sheet_cell(sheet, axis_value(report, set, panel->cases[i]));
         mean_cell(page, sheet, series, report->baseline);
         mean_cell(page, sheet, series, variant);
         verdict_cells(page, sheet, analysis_comparison(&report->analysis, series, variant));
@@ -126,7 +125,7 @@ static void fill_two_variants(struct page *page, const struct group *group,
 }
 
 /* A row for each case and variant. */
-static void fill_any_variants(struct page *page, const struct group *group,
+static void fill_any_variants(struct page *page, const struct case_set *set,
                               const struct panel *panel, struct sheet *sheet)
 {
     const struct report *report = page->report;
@@ -137,14 +136,13 @@ static void fill_any_variants(struct page *page, const struct group *group,
     for (size_t i = 0; i < panel->count; i++) {
         const uint32_t series = report->analysis.cases[panel->cases[i]].primary;
 
-        for (size_t row = 0; row <= group->outcomes.count; row++) {
-            const uint32_t variant =
-                row ? group->outcomes.items[row - 1].variant : report->baseline;
+        for (size_t row = 0; row <= set->outcomes.count; row++) {
+            const uint32_t variant = row ? set->outcomes.items[row - 1].variant : report->baseline;
 
             if (row && !analysis_trial_set(&report->analysis, series, variant))
                 continue;
             sheet_cell(sheet,
-                       row && page->ops->brief ? "" : axis_value(report, group, panel->cases[i]));
+                       row && page->ops->brief ? "" : axis_value(report, set, panel->cases[i]));
             sheet_cell(sheet, report_variant(report, variant));
             mean_cell(page, sheet, series, variant);
             verdict_cells(page, sheet, analysis_comparison(&report->analysis, series, variant));
@@ -152,40 +150,40 @@ static void fill_any_variants(struct page *page, const struct group *group,
     }
 }
 
-static void add_panel(struct page *page, const struct group *group, const struct panel *panel)
+static void add_panel(struct page *page, const struct case_set *set, const struct panel *panel)
 {
     SCOPED(buf_release) struct buf params = {0};
     struct sheet sheet = {0};
 
-    name_params(&params, &page->report->data->cases.items[panel->cases[0]].params, group->axis);
+    name_params(&params, &page->report->data->cases.items[panel->cases[0]].params, set->axis);
     page_heading(page, HEADING_PANEL, buf_str(&params));
-    sheet_column(&sheet, group->axis ? group->axis : "",
-                 COLUMN_KEY | (group->numeric_axis ? COLUMN_NUMBER : COLUMN_WRAPS));
-    if (group->axis && group->outcomes.count == 1)
-        fill_two_variants(page, group, panel, &sheet);
+    sheet_column(&sheet, set->axis ? set->axis : "",
+                 COLUMN_KEY | (set->numeric_axis ? COLUMN_NUMBER : COLUMN_WRAPS));
+    if (set->axis && set->outcomes.count == 1)
+        fill_two_variants(page, set, panel, &sheet);
     else
-        fill_any_variants(page, group, panel, &sheet);
+        fill_any_variants(page, set, panel, &sheet);
     page_sheet(page, &sheet);
 }
 
-static void add_group_heading(struct page *page, const struct group *group)
+static void add_case_set_heading(struct page *page, const struct case_set *set)
 {
     const struct report *report = page->report;
-    const struct metric *metric = group->metric;
+    const struct metric *metric = set->metric;
     SCOPED(buf_release) struct buf text = {0};
 
-    name_group(&text, report, group);
+    name_case_set(&text, report, set);
     if (!text_ends(buf_str(&text), name_metric(metric->name)))
         buf_printf(&text, ": %s", name_metric(metric->name));
     if (*metric->unit && !unit_scales(metric->unit) && !text_equal(metric->unit, metric->name))
         buf_printf(&text, " (%s)", metric->unit);
     if (text_equal(metric->name, "time") || text_equal(metric->name, "instructions"))
-        buf_printf(&text, " per %s", name_unit_of_work(report, group));
+        buf_printf(&text, " per %s", name_unit_of_work(report, set));
     if (metric->better == BETTER_HIGHER || !text_equal(metric->unit, "s"))
         buf_printf(&text, ", %s is better", metric->better == BETTER_HIGHER ? "higher" : "lower");
-    if (report_host_basis(report, group->host) == BASIS_EMULATED)
-        buf_puts(&text, name_basis_mark(report, group->host));
-    page_heading(page, HEADING_GROUP, buf_str(&text));
+    if (report_host_basis(report, set->host) == BASIS_EMULATED)
+        buf_puts(&text, name_basis_mark(report, set->host));
+    page_heading(page, HEADING_CASE_SET, buf_str(&text));
 }
 
 /* "30 rounds in turns of 20 ms. " */
@@ -232,10 +230,10 @@ void section_cost_legend(struct page *page)
         needs = needs || (one->primary && one->judgement.rounds_needed);
         intervals = intervals || (one->primary && one->judgement.cost.has_interval);
     }
-    for (size_t g = 0; g < analysis->groups.count; g++) {
-        probes = probes || group_is_probes(analysis, &analysis->groups.items[g]);
-        for (size_t i = 0; i < analysis->groups.items[g].outcomes.count; i++)
-            overall = overall || analysis->groups.items[g].outcomes.items[i].overall_cases;
+    for (size_t g = 0; g < analysis->case_sets.count; g++) {
+        probes = probes || group_is_probes(analysis, &analysis->case_sets.items[g]);
+        for (size_t i = 0; i < analysis->case_sets.items[g].outcomes.count; i++)
+            overall = overall || analysis->case_sets.items[g].outcomes.items[i].overall_cases;
     }
     describe_effort(&text, report);
     buf_printf(&text, "Cost is the extra %s per unit of work",
@@ -261,14 +259,14 @@ void section_costs(struct page *page)
 {
     const struct analysis *analysis = &page->report->analysis;
 
-    for (size_t g = 0; g < analysis->groups.count; g++) {
-        const struct group *group = &analysis->groups.items[g];
+    for (size_t g = 0; g < analysis->case_sets.count; g++) {
+        const struct case_set *set = &analysis->case_sets.items[g];
 
-        if (group->outcomes.count == 0)
+        if (set->outcomes.count == 0)
             continue;
-        add_group_heading(page, group);
-        for (size_t i = 0; i < group->panels.count; i++)
-            add_panel(page, group, &group->panels.items[i]);
+        add_case_set_heading(page, set);
+        for (size_t i = 0; i < set->panels.count; i++)
+            add_panel(page, set, &set->panels.items[i]);
     }
     section_cost_legend(page);
 }

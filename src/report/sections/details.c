@@ -10,7 +10,7 @@ enum { FEW_CASES = 2 };
 
 struct detail_table {
     struct page *page;
-    const struct group *group;
+    const struct case_set *set;
     enum details kind;
     struct sheet sheet;
     const char *case_label; /* for the next row */
@@ -29,7 +29,7 @@ void change_cell(struct page *page, struct sheet *sheet, const struct estimate *
 static void add_columns(struct detail_table *table)
 {
     const struct report *report = table->page->report;
-    const struct snippet per_unit = say("per %s", name_unit_of_work(report, table->group));
+    const struct snippet per_unit = say("per %s", name_unit_of_work(report, table->set));
     const bool two = report->data->variants.count == 2;
     const char *const subjects[] = {[DETAILS_RATES] = "events",
                                     [DETAILS_COUNTERS] = per_unit.text,
@@ -66,9 +66,9 @@ static void rate_rows(struct detail_table *table, uint32_t case_index, const cha
     const char *label = event;
     struct event_rate rate;
 
-    for (size_t row = 0; row <= table->group->outcomes.count; row++) {
+    for (size_t row = 0; row <= table->set->outcomes.count; row++) {
         const uint32_t variant =
-            row ? table->group->outcomes.items[row - 1].variant : report->baseline;
+            row ? table->set->outcomes.items[row - 1].variant : report->baseline;
         const struct comparison *one = analysis_comparison(&report->analysis, series, variant);
         const struct estimate *change = one ? &one->difference : NULL;
 
@@ -139,15 +139,15 @@ static void add_rows(struct detail_table *table, uint32_t case_index)
         rate_rows(table, case_index, event_kinds[i]);
 }
 
-bool shows_details(const struct page *page, const struct group *group, uint32_t case_index)
+bool shows_details(const struct page *page, const struct case_set *set, uint32_t case_index)
 {
     const struct report *report = page->report;
 
-    if (!page->ops->brief || group->cases.count <= FEW_CASES)
+    if (!page->ops->brief || set->cases.count <= FEW_CASES)
         return true;
     bool any_is_slower = false;
-    for (size_t i = 0; i < group->outcomes.count; i++) {
-        const struct comparison *worst = group->outcomes.items[i].worst;
+    for (size_t i = 0; i < set->outcomes.count; i++) {
+        const struct comparison *worst = set->outcomes.items[i].worst;
 
         /* A case that noise put on top would show that noise again, in narrower intervals. */
         if (worst->judgement.verdict != VERDICT_SLOWER)
@@ -156,27 +156,27 @@ bool shows_details(const struct page *page, const struct group *group, uint32_t 
             return true;
         any_is_slower = true;
     }
-    return !any_is_slower && case_index == group->cases.items[0];
+    return !any_is_slower && case_index == set->cases.items[0];
 }
 
 /* A brief page has no room for a column of cases, and gives each a table. */
-void details_add(struct page *page, const struct group *group, enum details kind)
+void details_add(struct page *page, const struct case_set *set, enum details kind)
 {
-    const bool brief = page->ops->brief, select = brief && group->cases.count > FEW_CASES;
-    struct detail_table table = {page, group, kind};
+    const bool brief = page->ops->brief, select = brief && set->cases.count > FEW_CASES;
+    struct detail_table table = {page, set, kind};
 
-    for (size_t i = 0; i < group->cases.count; i++) {
+    for (size_t i = 0; i < set->cases.count; i++) {
         SCOPED(buf_release) struct buf name = {0};
 
-        if (!shows_details(page, group, group->cases.items[i]))
+        if (!shows_details(page, set, set->cases.items[i]))
             continue;
-        name_case(&name, page->report, group, group->cases.items[i]);
+        name_case(&name, page->report, set, set->cases.items[i]);
         if (select)
             buf_puts(&name, " (--format markdown has every case)");
         if (table.sheet.columns.count == 0)
             add_columns(&table);
         table.case_label = brief ? "" : buf_str(&name);
-        add_rows(&table, group->cases.items[i]);
+        add_rows(&table, set->cases.items[i]);
         if (brief) {
             page_heading(page, HEADING_PANEL, buf_str(&name));
             page_sheet(page, &table.sheet);

@@ -1,5 +1,5 @@
 /* A bare `ktoll run`, on one screen. */
-#include "analysis/group.h"
+#include "analysis/case_set.h"
 #include "base/text.h"
 #include "report/names.h"
 #include "report/numbers.h"
@@ -25,45 +25,45 @@ static void matrix_cell(struct sheet *sheet, const struct comparison *comparison
     sheet_toned_cell(sheet, text.text, clear ? tone_of(judgement) : TONE_PLAIN);
 }
 
-static void add_matrix(struct page *page, const struct group *group)
+static void add_matrix(struct page *page, const struct case_set *set)
 {
     const struct report *report = page->report;
     struct sheet sheet = {0};
 
     sheet_column(&sheet, "probe", COLUMN_KEY);
     sheet_column(&sheet, report_variant(report, report->baseline), COLUMN_NUMBER | COLUMN_OPTIONAL);
-    for (size_t i = 0; i < group->outcomes.count; i++) {
+    for (size_t i = 0; i < set->outcomes.count; i++) {
         SCOPED(mem_free)
-        char *title = text_format(" %s", report_variant(report, group->outcomes.items[i].variant));
+        char *title = text_format(" %s", report_variant(report, set->outcomes.items[i].variant));
 
         sheet_column(&sheet, title, COLUMN_TEXT);
     }
-    for (size_t c = 0; c < group->cases.count; c++) {
-        const uint32_t series = report->analysis.cases[group->cases.items[c]].primary;
+    for (size_t c = 0; c < set->cases.count; c++) {
+        const uint32_t series = report->analysis.cases[set->cases.items[c]].primary;
         const struct trial_set *baseline =
             analysis_trial_set(&report->analysis, series, report->baseline);
         const struct scale scale =
-            scale_for(group->metric->unit, baseline ? baseline->stats.mean : 0);
+            scale_for(set->metric->unit, baseline ? baseline->stats.mean : 0);
         SCOPED(buf_release) struct buf name = {0};
 
-        name_case(&name, report, group, group->cases.items[c]);
+        name_case(&name, report, set, set->cases.items[c]);
         sheet_cell(&sheet, buf_str(&name));
         sheet_cell(&sheet,
                    baseline ? say("%s %s", say_number(baseline->stats.mean * scale.factor, 3).text,
                                   scale.unit)
                                   .text
                             : "-");
-        for (size_t i = 0; i < group->outcomes.count; i++)
+        for (size_t i = 0; i < set->outcomes.count; i++)
             matrix_cell(&sheet, analysis_comparison(&report->analysis, series,
-                                                    group->outcomes.items[i].variant));
+                                                    set->outcomes.items[i].variant));
     }
     page_sheet(page, &sheet);
 }
 
-static void add_legend(struct page *page, const struct group *group)
+static void add_legend(struct page *page, const struct case_set *set)
 {
     const struct report *report = page->report;
-    const size_t rounds = group->outcomes.items[0].worst->rounds;
+    const size_t rounds = set->outcomes.items[0].worst->rounds;
     bool verified = true;
 
     for (uint32_t v = 0; v < report->data->variants.count; v++)
@@ -78,14 +78,14 @@ static void add_legend(struct page *page, const struct group *group)
                verified ? " Each switch was verified in the measured process." : "");
 }
 
-static void add_next_step(struct page *page, const struct group *group)
+static void add_next_step(struct page *page, const struct case_set *set)
 {
     SCOPED(buf_release) struct buf ids = {0};
     SCOPED(buf_release) struct buf command = {0};
 
-    for (size_t i = 0; i < group->outcomes.count; i++)
+    for (size_t i = 0; i < set->outcomes.count; i++)
         buf_printf(&ids, "%s%s", i ? "," : "",
-                   report_variant(page->report, group->outcomes.items[i].variant));
+                   report_variant(page->report, set->outcomes.items[i].variant));
     buf_puts(&command, "ktoll run --toggle ");
     text_shell_quote(&command, buf_str(&ids));
     buf_puts(&command, " -- YOUR-COMMAND");
@@ -97,14 +97,15 @@ static void add_next_step(struct page *page, const struct group *group)
 bool section_first_look(struct page *page)
 {
     const struct report *report = page->report;
-    const struct group *group = report->analysis.groups.items;
+    const struct case_set *set = report->analysis.case_sets.items;
     SCOPED(buf_release) struct buf text = {0};
 
-    if (!strmap_get(&report->data->facts, FACT_FIRST_LOOK) || report->analysis.groups.count != 1 ||
-        !group_is_probes(&report->analysis, group) || !group->outcomes.count || !group->axis ||
-        report_host_basis(report, group->host) != BASIS_HARDWARE)
+    if (!strmap_get(&report->data->facts, FACT_FIRST_LOOK) ||
+        report->analysis.case_sets.count != 1 || !group_is_probes(&report->analysis, set) ||
+        !set->outcomes.count || !set->axis ||
+        report_host_basis(report, set->host) != BASIS_HARDWARE)
         return false;
-    const struct host_view *host = &report->hosts[group->host];
+    const struct host_view *host = &report->hosts[set->host];
     section_answer(page);
     describe_machine(&text, &host->machine);
     page_prose(page, PROSE_PLAIN, "%s", buf_str(&text));
@@ -112,14 +113,14 @@ bool section_first_look(struct page *page)
     describe_mitigations(&text, &host->state);
     if (host->described)
         page_prose(page, PROSE_PLAIN, "Mitigations %s", buf_str(&text));
-    add_matrix(page, group);
-    add_legend(page, group);
+    add_matrix(page, set);
+    add_legend(page, set);
     for (size_t i = 0; i < report->notes.count; i++) {
         const struct note *note = &report->notes.items[i];
 
         if (note_is_listed(note) && !text_equal(note->code, NOTE_PRECISION_MISSED))
             page_prose(page, PROSE_ITEM, "%s", note->message);
     }
-    add_next_step(page, group);
+    add_next_step(page, set);
     return true;
 }

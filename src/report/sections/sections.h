@@ -25,14 +25,14 @@ void section_repeat(struct page *page);
 /* All of a bare `ktoll run`, on one screen; false, with nothing printed, for any other report. */
 bool section_first_look(struct page *page);
 
-/* A heading for the group, if the report has several or the group's basis must be marked. */
-void heading_for_group(struct page *page, const struct group *group);
+/* A heading for the case set, if the report has several or the case set's basis must be marked. */
+void heading_for_case_set(struct page *page, const struct case_set *set);
 /* The columns of a comparison, and its cells: cost, interval, verdict. */
 void cost_columns(struct sheet *sheet);
 void cost_cells(struct sheet *sheet, const struct report *report,
                 const struct comparison *comparison);
 /* Whether that case's details belong on this page: on a brief one, a long sweep's costliest do. */
-bool shows_details(const struct page *page, const struct group *group, uint32_t case_index);
+bool shows_details(const struct page *page, const struct case_set *set, uint32_t case_index);
 /* Whether it belongs under "Warnings", having no place of its own. */
 bool note_is_listed(const struct note *note);
 /* "on: pti, v1. Opt-in: ssbd." */

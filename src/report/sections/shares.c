@@ -76,10 +76,10 @@ static void add_case(struct page *page, const struct case_shares *one)
 }
 
 /* The cases that get no table of their own: a row each, with the shares alone. */
-static void add_overview(struct page *page, const struct group *group)
+static void add_overview(struct page *page, const struct case_set *set)
 {
     const struct shares *all = &page->report->shares;
-    const struct host_shares *shares = &all->hosts.items[group->host];
+    const struct host_shares *shares = &all->hosts.items[set->host];
     struct sheet sheet = {0};
 
     sheet_column(&sheet, "each alone", COLUMN_KEY | COLUMN_WRAPS);
@@ -87,13 +87,13 @@ static void add_overview(struct page *page, const struct group *group)
     for (size_t i = 0; i < shares->count; i++)
         sheet_column(&sheet, shares->items[i].name, COLUMN_NUMBER);
     sheet_column(&sheet, "interaction", COLUMN_NUMBER);
-    for (size_t c = 0; c < group->cases.count; c++) {
-        const struct case_shares *one = shares_of_case(all, group->cases.items[c]);
+    for (size_t c = 0; c < set->cases.count; c++) {
+        const struct case_shares *one = shares_of_case(all, set->cases.items[c]);
         SCOPED(buf_release) struct buf name = {0};
 
         if (!one)
             continue;
-        name_case(&name, page->report, group, one->case_index);
+        name_case(&name, page->report, set, one->case_index);
         sheet_cell(&sheet, buf_str(&name));
         for (size_t i = 0; i < shares->count + 2; i++) {
             const struct judgement *figure = i == 0               ? &one->total
@@ -116,22 +116,21 @@ static void add_overview(struct page *page, const struct group *group)
     page_prose(page, PROSE_SMALL, "A figure in brackets cannot be told from zero.");
 }
 
-static void add_group(struct page *page, const struct group *group)
+static void add_case_set(struct page *page, const struct case_set *set)
 {
-    const bool is_long = page->ops->brief && group->cases.count > 2;
+    const bool is_long = page->ops->brief && set->cases.count > 2;
 
-    heading_for_group(page, group);
-    if (group->cases.count > 2)
-        add_overview(page, group);
-    for (size_t c = 0; c < group->cases.count; c++) {
-        const struct case_shares *one =
-            shares_of_case(&page->report->shares, group->cases.items[c]);
+    heading_for_case_set(page, set);
+    if (set->cases.count > 2)
+        add_overview(page, set);
+    for (size_t c = 0; c < set->cases.count; c++) {
+        const struct case_shares *one = shares_of_case(&page->report->shares, set->cases.items[c]);
         SCOPED(buf_release) struct buf name = {0};
 
-        if (!one || !shows_details(page, group, one->case_index))
+        if (!one || !shows_details(page, set, one->case_index))
             continue;
-        if (group->cases.count > 1)
-            name_case(&name, page->report, group, one->case_index);
+        if (set->cases.count > 1)
+            name_case(&name, page->report, set, one->case_index);
         buf_puts(&name, is_long ? " (--format markdown has every case)" : "");
         page_heading(page, HEADING_PANEL, buf_str(&name));
         add_case(page, one);
@@ -179,9 +178,9 @@ void section_shares(struct page *page)
     if (report->shares.cases.count == 0)
         return;
     page_heading(page, HEADING_SECTION, "Which mitigation costs what");
-    for (size_t g = 0; g < report->analysis.groups.count; g++)
-        add_group(page, &report->analysis.groups.items[g]);
-    page_heading(page, HEADING_GROUP, NULL);
+    for (size_t g = 0; g < report->analysis.case_sets.count; g++)
+        add_case_set(page, &report->analysis.case_sets.items[g]);
+    page_heading(page, HEADING_CASE_SET, NULL);
     page_prose(page, PROSE_SMALL,
                "All in percent of all-off. Alone: what it adds with the others off. Removed: what "
                "is saved without it while the others stay on. Interaction: the total less every "

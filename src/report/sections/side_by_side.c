@@ -50,24 +50,25 @@ static int by_place(const void *left, const void *right)
 }
 
 /* Takes over `label`. */
-static void add_entry(struct entries *entries, const struct group *group, uint32_t variant,
+static void add_entry(struct entries *entries, const struct case_set *set, uint32_t variant,
                       struct buf *label, const struct judgement *judgement)
 {
-    const struct entry entry = {buf_take(label), variant,       group->host,
-                                entries->count,  group->metric, judgement};
+    const struct entry entry = {buf_take(label), variant,     set->host,
+                                entries->count,  set->metric, judgement};
 
     *VEC_ADD(entries) = entry;
 }
 
-static void collect(const struct report *report, const struct group *group, struct entries *entries)
+static void collect(const struct report *report, const struct case_set *set,
+                    struct entries *entries)
 {
     const struct analysis *analysis = &report->analysis;
-    const struct data_case *first = &report->data->cases.items[group->cases.items[0]];
+    const struct data_case *first = &report->data->cases.items[set->cases.items[0]];
     const char *work = name_work(first);
 
-    for (size_t c = 0; c < group->cases.count; c++) {
-        const struct case_result *result = &analysis->cases[group->cases.items[c]];
-        const struct strmap *params = &report->data->cases.items[group->cases.items[c]].params;
+    for (size_t c = 0; c < set->cases.count; c++) {
+        const struct case_result *result = &analysis->cases[set->cases.items[c]];
+        const struct strmap *params = &report->data->cases.items[set->cases.items[c]].params;
 
         for (size_t i = 0; i < result->primary_count; i++) {
             const struct comparison *one =
@@ -76,7 +77,7 @@ static void collect(const struct report *report, const struct group *group, stru
 
             buf_printf(&label, "%s%s", work, *work && params->count ? " " : "");
             name_params(&label, params, NULL);
-            add_entry(entries, group, one->variant->variant, &label, &one->judgement);
+            add_entry(entries, set, one->variant->variant, &label, &one->judgement);
         }
     }
 }
@@ -138,8 +139,8 @@ void section_side_by_side(struct page *page)
     struct entries entries = {0};
     struct sheet sheet = {0};
 
-    for (size_t g = 0; report->data->hosts.count > 1 && g < report->analysis.groups.count; g++)
-        collect(report, &report->analysis.groups.items[g], &entries);
+    for (size_t g = 0; report->data->hosts.count > 1 && g < report->analysis.case_sets.count; g++)
+        collect(report, &report->analysis.case_sets.items[g], &entries);
     if (form_rows(&entries)) {
         fill(report, &entries, &sheet);
         page_heading(page, HEADING_SECTION, "Hosts side by side");

@@ -13,7 +13,8 @@ static void heading_for_host(struct page *page, uint32_t host)
 {
     const struct dataset *data = page->report->data;
 
-    page_heading(page, HEADING_GROUP, data->hosts.count > 1 ? data->hosts.items[host].name : NULL);
+    page_heading(page, HEADING_CASE_SET,
+                 data->hosts.count > 1 ? data->hosts.items[host].name : NULL);
 }
 
 static bool has_proof(const struct variant_view *view, const struct proof *wanted)

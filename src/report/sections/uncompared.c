@@ -3,7 +3,7 @@
 #include "report/numbers.h"
 #include "report/sections/sections.h"
 
-static void summary_row(struct page *page, const struct group *group,
+static void summary_row(struct page *page, const struct case_set *set,
                         const struct trial_set *trial_set, struct sheet *sheet)
 {
     const struct report *report = page->report;
@@ -13,7 +13,7 @@ static void summary_row(struct page *page, const struct group *group,
     const double figures[] = {stats->mean, stats->stddev, stats->min, stats->median, stats->max};
     SCOPED(buf_release) struct buf text = {0};
 
-    name_case(&text, report, group, series->case_index);
+    name_case(&text, report, set, series->case_index);
     sheet_cell(sheet, buf_str(&text));
     sheet_cell(sheet,
                report->data->variants.count > 1 ? report_variant(report, trial_set->variant) : "");
@@ -29,7 +29,7 @@ static void summary_row(struct page *page, const struct group *group,
                               : say_number(figures[i] * scale.factor, i == 1 ? 3 : 4).text);
 }
 
-static void summary_rows(struct page *page, const struct group *group,
+static void summary_rows(struct page *page, const struct case_set *set,
                          const struct case_result *result, struct sheet *sheet)
 {
     const struct analysis *analysis = &page->report->analysis;
@@ -40,7 +40,7 @@ static void summary_rows(struct page *page, const struct group *group,
         if (analysis_is_compared(analysis, result->series[s]))
             continue;
         for (size_t i = starts[0]; i < starts[1]; i++)
-            summary_row(page, group, &analysis->trial_sets.items[i], sheet);
+            summary_row(page, set, &analysis->trial_sets.items[i], sheet);
     }
 }
 
@@ -51,24 +51,24 @@ void section_uncompared(struct page *page)
 
     page_heading(page, HEADING_SECTION,
                  analysis->data->variants.count > 1 ? "On one side only" : "Measurements");
-    for (size_t g = 0; g < analysis->groups.count; g++) {
-        const struct group *group = &analysis->groups.items[g];
+    for (size_t g = 0; g < analysis->case_sets.count; g++) {
+        const struct case_set *set = &analysis->case_sets.items[g];
         SCOPED(buf_release) struct buf name = {0};
         struct sheet sheet = {0};
 
-        name_group(&name, page->report, group);
-        buf_puts(&name, name_basis_mark(page->report, group->host));
-        page_heading(page, HEADING_GROUP, buf_str(&name));
+        name_case_set(&name, page->report, set);
+        buf_puts(&name, name_basis_mark(page->report, set->host));
+        page_heading(page, HEADING_CASE_SET, buf_str(&name));
         buf_truncate(&name, 0);
-        name_params(&name, &group->fixed, NULL);
+        name_params(&name, &set->fixed, NULL);
         page_heading(page, HEADING_PANEL, buf_str(&name));
         sheet_column(&sheet, "case", COLUMN_KEY | COLUMN_WRAPS);
         sheet_column(&sheet, "variant", COLUMN_KEY | COLUMN_WRAPS);
         sheet_column(&sheet, "metric", COLUMN_KEY | COLUMN_WRAPS);
         for (size_t i = 0; i < COUNT_OF(figures); i++)
             sheet_column(&sheet, figures[i], COLUMN_NUMBER);
-        for (size_t c = 0; c < group->cases.count; c++)
-            summary_rows(page, group, &analysis->cases[group->cases.items[c]], &sheet);
+        for (size_t c = 0; c < set->cases.count; c++)
+            summary_rows(page, set, &analysis->cases[set->cases.items[c]], &sheet);
         page_sheet(page, &sheet);
     }
 }

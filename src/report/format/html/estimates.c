@@ -10,7 +10,7 @@
 /* More rows would help nobody; the tables have them all. */
 enum { MOST_COST_ROWS = 400, MOST_SPLIT_ROWS = 48 };
 
-static void add_cost(struct ranges *ranges, const char *label, const struct group *group,
+static void add_cost(struct ranges *ranges, const char *label, const struct case_set *set,
                      const struct judgement *judgement, bool overall)
 {
     const bool decided = tone_of(judgement) != TONE_DOUBT;
@@ -20,8 +20,7 @@ static void add_cost(struct ranges *ranges, const char *label, const struct grou
                               : decided ? MARK_DOT
                                         : MARK_RING,
                               tone_of(judgement), judgement->cost, say_cost(judgement),
-                              say_interval(judgement),
-                              name_verdict(group->metric, true, judgement)});
+                              say_interval(judgement), name_verdict(set->metric, true, judgement)});
 }
 
 static void add_heading(struct ranges *ranges, struct buf *text)
@@ -31,13 +30,13 @@ static void add_heading(struct ranges *ranges, struct buf *text)
     buf_truncate(text, 0);
 }
 
-static void add_panel(const struct report *report, const struct group *group,
+static void add_panel(const struct report *report, const struct case_set *set,
                       const struct panel *panel, uint32_t variant, struct ranges *ranges)
 {
     SCOPED(buf_release) struct buf heading = {0};
 
-    if (group->panels.count > 1 && group->axis)
-        name_params(&heading, &report->data->cases.items[panel->cases[0]].params, group->axis);
+    if (set->panels.count > 1 && set->axis)
+        name_params(&heading, &report->data->cases.items[panel->cases[0]].params, set->axis);
     for (size_t i = 0; i < panel->count && ranges->count < MOST_COST_ROWS; i++) {
         const struct comparison *one = analysis_comparison(
             &report->analysis, report->analysis.cases[panel->cases[i]].primary, variant);
@@ -46,37 +45,38 @@ static void add_panel(const struct report *report, const struct group *group,
 
         if (!one || !one->judgement.cost.defined)
             continue;
-        if (group->cases.count == 1)
+        if (set->cases.count == 1)
             buf_puts(&label, report_variant(report, variant));
-        else if (group->panels.count > 1 && group->axis)
-            buf_printf(&label, "%s=%s", group->axis, strmap_get(params, group->axis));
+        else if (set->panels.count > 1 && set->axis)
+            buf_printf(&label, "%s=%s", set->axis, strmap_get(params, set->axis));
         else
-            name_case(&label, report, group, panel->cases[i]);
+            name_case(&label, report, set, panel->cases[i]);
         add_heading(ranges, &heading);
-        add_cost(ranges, buf_str(&label), group, &one->judgement, false);
+        add_cost(ranges, buf_str(&label), set, &one->judgement, false);
     }
 }
 
-static void add_group(const struct report *report, const struct group *group, struct ranges *ranges)
+static void add_case_set(const struct report *report, const struct case_set *set,
+                         struct ranges *ranges)
 {
     SCOPED(buf_release) struct buf heading = {0};
 
-    for (size_t i = 0; i < group->outcomes.count && ranges->count < MOST_COST_ROWS; i++) {
-        const struct outcome *outcome = &group->outcomes.items[i];
+    for (size_t i = 0; i < set->outcomes.count && ranges->count < MOST_COST_ROWS; i++) {
+        const struct outcome *outcome = &set->outcomes.items[i];
 
-        if (group->cases.count > 1)
+        if (set->cases.count > 1)
             buf_printf(&heading, "%s on ", report_variant(report, outcome->variant));
-        if (group->cases.count > 1 || i == 0) {
-            name_group(&heading, report, group);
-            buf_puts(&heading, name_basis_mark(report, group->host));
+        if (set->cases.count > 1 || i == 0) {
+            name_case_set(&heading, report, set);
+            buf_puts(&heading, name_basis_mark(report, set->host));
         }
         if (outcome->worst->judgement.cost.defined)
             add_heading(ranges, &heading);
         buf_truncate(&heading, 0);
         if (outcome->overall_cases)
-            add_cost(ranges, "overall", group, &outcome->overall, true);
-        for (size_t p = 0; p < group->panels.count; p++)
-            add_panel(report, group, &group->panels.items[p], outcome->variant, ranges);
+            add_cost(ranges, "overall", set, &outcome->overall, true);
+        for (size_t p = 0; p < set->panels.count; p++)
+            add_panel(report, set, &set->panels.items[p], outcome->variant, ranges);
     }
 }
 
@@ -85,8 +85,8 @@ void figure_costs(struct page *page)
     const struct report *report = page->report;
     struct ranges ranges = {.costs = true, .band = report->options.threshold_pct};
 
-    for (size_t g = 0; g < report->analysis.groups.count; g++)
-        add_group(report, &report->analysis.groups.items[g], &ranges);
+    for (size_t g = 0; g < report->analysis.case_sets.count; g++)
+        add_case_set(report, &report->analysis.case_sets.items[g], &ranges);
     SCOPED(mem_free)
     char *caption = text_format(
         "Cost against %s, with its 95%% interval; to the right is worse. The shaded band is "
@@ -104,15 +104,14 @@ static void add_change(struct ranges *ranges, const char *label, enum range_mark
                               say_change(change, scale), say_change_interval(change, scale)});
 }
 
-static void add_split(const struct report *report, const struct group *group, uint32_t case_index,
+static void add_split(const struct report *report, const struct case_set *set, uint32_t case_index,
                       uint32_t variant, struct ranges *ranges)
 {
     SCOPED(buf_release) struct buf heading = {0};
     struct cpu_split split;
 
-    buf_printf(&heading, "%s%s", report_variant(report, variant),
-               group->cases.count > 1 ? ", " : "");
-    name_case(&heading, report, group, case_index);
+    buf_printf(&heading, "%s%s", report_variant(report, variant), set->cases.count > 1 ? ", " : "");
+    name_case(&heading, report, set, case_index);
     for (size_t a = 0; a < CPU_ACCOUNT_COUNT; a++) {
         const char *owner = cpu_accounts[a].owner;
 
@@ -126,14 +125,14 @@ static void add_split(const struct report *report, const struct group *group, ui
     }
 }
 
-void figure_split(struct page *page, const struct group *group)
+void figure_split(struct page *page, const struct case_set *set)
 {
     struct ranges ranges = {0};
     double largest = 0;
 
-    for (size_t c = 0; c < group->cases.count; c++) {
-        for (size_t i = 0; i < group->outcomes.count && ranges.count < MOST_SPLIT_ROWS; i++)
-            add_split(page->report, group, group->cases.items[c], group->outcomes.items[i].variant,
+    for (size_t c = 0; c < set->cases.count; c++) {
+        for (size_t i = 0; i < set->outcomes.count && ranges.count < MOST_SPLIT_ROWS; i++)
+            add_split(page->report, set, set->cases.items[c], set->outcomes.items[i].variant,
                       &ranges);
     }
     for (size_t i = 0; i < ranges.count; i++)
@@ -148,7 +147,7 @@ void figure_split(struct page *page, const struct group *group)
     ranges.unit = scale.unit;
     ranges_draw(page, &ranges,
                 say("Change in CPU time per %s, with its 95%% interval.%s",
-                    name_unit_of_work(page->report, group),
+                    name_unit_of_work(page->report, set),
                     ranges.count >= MOST_SPLIT_ROWS ? " Only the first cases are drawn." : "")
                     .text);
 }

@@ -9,7 +9,7 @@ void figure_costs(struct page *page);
 /* One case's shares, as bars. */
 void figure_shares(struct page *page, const struct case_shares *one);
 /* The change in user and system time. */
-void figure_split(struct page *page, const struct group *group);
+void figure_split(struct page *page, const struct case_set *set);
 /* Each variant's mean along a numeric parameter, such as threads. */
 void figure_sweeps(struct page *page);
 /* The primary metric's trials, in the order in which they ran. */

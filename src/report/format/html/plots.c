@@ -16,7 +16,7 @@ enum { MOST_PLOTS = 48, MOST_POINTS = 300 };
 
 struct plot {
     struct page *page;
-    const struct group *group;
+    const struct case_set *set;
     struct axis x, y;
     struct scale scale; /* of y */
 };
@@ -45,16 +45,16 @@ static void open_variant(struct page *page, uint32_t variant)
     buf_printf(page->out, "<g class=\"ink v%u\">", marker_of(page->report, variant));
 }
 
-/* Brings the group's heading and its legend, and opens the grid of its plots. */
-static void open_plots(struct page *page, const struct group *group, bool lines)
+/* Brings the case set's heading and its legend, and opens the grid of its plots. */
+static void open_plots(struct page *page, const struct case_set *set, bool lines)
 {
     const struct report *report = page->report;
 
-    heading_for_group(page, group);
+    heading_for_case_set(page, set);
     page_begin_block(page);
     buf_puts(page->out, "<p class=\"legend\">");
     for (uint32_t v = 0; v < report->data->variants.count; v++) {
-        if (!report->hosts[group->host].variants[v].ran)
+        if (!report->hosts[set->host].variants[v].ran)
             continue;
         buf_puts(page->out, "<span><svg aria-hidden=\"true\">");
         open_variant(page, v);
@@ -72,7 +72,7 @@ static void open_plot(const struct plot *plot, const char *what, const char *x_t
     SCOPED(buf_release) struct buf caption = {0};
     double labelled = -LABEL_ROOM;
 
-    buf_puts(&caption, name_metric(plot->group->metric->name));
+    buf_puts(&caption, name_metric(plot->set->metric->name));
     if (*plot->scale.unit)
         buf_printf(&caption, " (%s)", plot->scale.unit);
     buf_printf(&caption, "%s%s", *what ? ": " : "", what);
@@ -128,7 +128,7 @@ static size_t fit_values(struct plot *plot, const uint32_t *cases, size_t count,
             most = stats->n > most ? stats->n : most;
         }
     }
-    plot->scale = scale_for(plot->group->metric->unit, high);
+    plot->scale = scale_for(plot->set->metric->unit, high);
     plot->y = axis_linear(low * plot->scale.factor, high * plot->scale.factor);
     return most;
 }
@@ -137,7 +137,7 @@ static double position_of(const struct plot *plot, uint32_t case_index)
 {
     const struct strmap *params = &plot->page->report->data->cases.items[case_index].params;
 
-    return strtod(strmap_get(params, plot->group->axis), NULL);
+    return strtod(strmap_get(params, plot->set->axis), NULL);
 }
 
 static void add_curve(const struct plot *plot, const struct panel *panel, uint32_t variant)
@@ -183,9 +183,9 @@ static void add_sweep(struct plot *plot, const struct panel *panel)
     for (size_t i = 0; i < panel->count; i += stride)
         plot->x.ticks[plot->x.tick_count++] = position_of(plot, panel->cases[i]);
     fit_values(plot, panel->cases, panel->count, true);
-    name_params(&what, &report->data->cases.items[panel->cases[0]].params, plot->group->axis);
+    name_params(&what, &report->data->cases.items[panel->cases[0]].params, plot->set->axis);
     open_plot(plot, buf_str(&what),
-              say("%s%s", plot->group->axis, plot->x.logarithmic ? " (logarithmic)" : "").text);
+              say("%s%s", plot->set->axis, plot->x.logarithmic ? " (logarithmic)" : "").text);
     for (uint32_t v = 0; v < report->data->variants.count; v++)
         add_curve(plot, panel, v);
     close_plot(plot);
@@ -197,17 +197,17 @@ void figure_sweeps(struct page *page)
     size_t drawn = 0;
 
     page_heading(page, HEADING_SECTION, "Along the sweep");
-    for (size_t g = 0; g < analysis->groups.count; g++) {
-        struct plot plot = {page, &analysis->groups.items[g]};
+    for (size_t g = 0; g < analysis->case_sets.count; g++) {
+        struct plot plot = {page, &analysis->case_sets.items[g]};
         const size_t before = drawn;
 
         for (size_t p = 0;
-             plot.group->numeric_axis && p < plot.group->panels.count && drawn < MOST_PLOTS; p++) {
-            if (plot.group->panels.items[p].count < 2)
+             plot.set->numeric_axis && p < plot.set->panels.count && drawn < MOST_PLOTS; p++) {
+            if (plot.set->panels.items[p].count < 2)
                 continue;
             if (drawn++ == before)
-                open_plots(page, plot.group, true);
-            add_sweep(&plot, &plot.group->panels.items[p]);
+                open_plots(page, plot.set, true);
+            add_sweep(&plot, &plot.set->panels.items[p]);
         }
         if (drawn > before)
             buf_puts(page->out, "</div>\n");
@@ -272,7 +272,7 @@ static void add_samples(struct plot *plot, uint32_t case_index)
         if (rounded.ticks[i] > 1 && rounded.ticks[i] <= last)
             plot->x.ticks[plot->x.tick_count++] = rounded.ticks[i];
     }
-    name_case(&what, report, plot->group, case_index);
+    name_case(&what, report, plot->set, case_index);
     open_plot(plot, buf_str(&what),
               !numbered              ? "each variant's runs, as they were read"
               : report->data->paired ? "round"
@@ -289,19 +289,19 @@ void figure_samples(struct page *page)
 
     page_heading(page, HEADING_SECTION,
                  page->report->data->paired ? "Samples in run order" : "Samples");
-    for (size_t g = 0; g < analysis->groups.count; g++) {
-        struct plot plot = {page, &analysis->groups.items[g]};
+    for (size_t g = 0; g < analysis->case_sets.count; g++) {
+        struct plot plot = {page, &analysis->case_sets.items[g]};
         const size_t before = drawn;
 
-        for (size_t c = 0; c < plot.group->cases.count && drawn < MOST_PLOTS; c++) {
-            const size_t trials = fit_values(&plot, &plot.group->cases.items[c], 1, false);
+        for (size_t c = 0; c < plot.set->cases.count && drawn < MOST_PLOTS; c++) {
+            const size_t trials = fit_values(&plot, &plot.set->cases.items[c], 1, false);
 
             if (trials < 2)
                 continue;
             most_trials = trials > most_trials ? trials : most_trials;
             if (drawn++ == before)
-                open_plots(page, plot.group, false);
-            add_samples(&plot, plot.group->cases.items[c]);
+                open_plots(page, plot.set, false);
+            add_samples(&plot, plot.set->cases.items[c]);
         }
         if (drawn > before)
             buf_puts(page->out, "</div>\n");

@@ -1,4 +1,4 @@
-#include "analysis/group.h"
+#include "analysis/case_set.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -45,10 +45,10 @@ static void gather(struct member *members, size_t count)
     qsort(members, count, sizeof *members, by_leader);
 }
 
-static const struct strmap *params_of(const struct dataset *data, const struct group *group,
+static const struct strmap *params_of(const struct dataset *data, const struct case_set *set,
                                       size_t member)
 {
-    return &data->cases.items[group->cases.items[member]].params;
+    return &data->cases.items[set->cases.items[member]].params;
 }
 
 static bool read_position(const char *text, double *out)
@@ -67,9 +67,9 @@ bool param_is_concurrency(const char *name)
 
 /* Of the parameters that vary and that every case has: concurrency, else the last numeric one,
  * else the last. Also notes those that do not vary. */
-static void choose_axis(const struct dataset *data, struct group *group)
+static void choose_axis(const struct dataset *data, struct case_set *set)
 {
-    const struct strmap *first = params_of(data, group, 0);
+    const struct strmap *first = params_of(data, set, 0);
     int best = 1;
 
     for (size_t p = 0; p < first->count; p++) {
@@ -77,22 +77,22 @@ static void choose_axis(const struct dataset *data, struct group *group)
         bool varies = false, numeric = true, everywhere = true;
         double position;
 
-        for (size_t i = 0; everywhere && i < group->cases.count; i++) {
-            const char *value = strmap_get(params_of(data, group, i), param->key);
+        for (size_t i = 0; everywhere && i < set->cases.count; i++) {
+            const char *value = strmap_get(params_of(data, set, i), param->key);
 
             everywhere = value != NULL;
             varies = varies || !text_equal(value, param->value);
             numeric = numeric && value && read_position(value, &position);
         }
         if (!varies)
-            strmap_set(&group->fixed, param->key, param->value);
+            strmap_set(&set->fixed, param->key, param->value);
         int merit = !varies || !everywhere ? 0 : numeric ? 2 : 1;
         if (merit && param_is_concurrency(param->key))
             merit += 2;
         if (merit >= best) {
             best = merit;
-            group->axis = param->key;
-            group->numeric_axis = numeric;
+            set->axis = param->key;
+            set->numeric_axis = numeric;
         }
     }
 }
@@ -114,26 +114,26 @@ static char *panel_key(const struct strmap *params, const char *axis)
     return buf_take(&key);
 }
 
-static void form_panels(const struct dataset *data, struct group *group)
+static void form_panels(const struct dataset *data, struct case_set *set)
 {
-    const size_t count = group->cases.count;
+    const size_t count = set->cases.count;
     SCOPED(mem_free) struct member *members = mem_new(count, sizeof *members);
 
-    choose_axis(data, group);
+    choose_axis(data, set);
     for (size_t i = 0; i < count; i++) {
-        const struct strmap *params = params_of(data, group, i);
+        const struct strmap *params = params_of(data, set, i);
 
-        members[i].case_index = group->cases.items[i];
-        members[i].key = panel_key(params, group->axis);
-        if (group->numeric_axis)
-            read_position(strmap_get(params, group->axis), &members[i].position);
+        members[i].case_index = set->cases.items[i];
+        members[i].key = panel_key(params, set->axis);
+        if (set->numeric_axis)
+            read_position(strmap_get(params, set->axis), &members[i].position);
     }
     gather(members, count);
     for (size_t i = 0; i < count; i++) {
-        group->cases.items[i] = members[i].case_index;
+        set->cases.items[i] = members[i].case_index;
         if (i == 0 || members[i].leader != members[i - 1].leader)
-            VEC_ADD(&group->panels)->cases = &group->cases.items[i];
-        group->panels.items[group->panels.count - 1].count++;
+            VEC_ADD(&set->panels)->cases = &set->cases.items[i];
+        set->panels.items[set->panels.count - 1].count++;
     }
 }
 
@@ -145,7 +145,7 @@ static const struct metric *primary_metric(const struct analysis *analysis, uint
 static void form_host(struct analysis *analysis, uint32_t host, const uint32_t *cases, size_t total)
 {
     SCOPED(mem_free) struct member *members = mem_new(total, sizeof *members);
-    struct group *group = NULL;
+    struct case_set *set = NULL;
     size_t count = 0;
 
     for (size_t i = 0; i < total; i++) {
@@ -160,16 +160,16 @@ static void form_host(struct analysis *analysis, uint32_t host, const uint32_t *
     }
     gather(members, count);
     for (size_t i = 0; i < count; i++) {
-        if (!group || members[i].leader != members[i - 1].leader) {
-            group = VEC_ADD(&analysis->groups);
-            group->host = host;
-            group->metric = primary_metric(analysis, members[i].case_index);
+        if (!set || members[i].leader != members[i - 1].leader) {
+            set = VEC_ADD(&analysis->case_sets);
+            set->host = host;
+            set->metric = primary_metric(analysis, members[i].case_index);
         }
-        *VEC_ADD(&group->cases) = members[i].case_index;
+        *VEC_ADD(&set->cases) = members[i].case_index;
     }
 }
 
-void groups_form(struct analysis *analysis)
+void case_sets_form(struct analysis *analysis)
 {
     const struct dataset *data = analysis->data;
     SCOPED(buckets_release)
@@ -178,11 +178,11 @@ void groups_form(struct analysis *analysis)
     for (uint32_t host = 0; host < data->hosts.count; host++)
         form_host(analysis, host, by_host.order + by_host.starts[host],
                   by_host.starts[host + 1] - by_host.starts[host]);
-    for (size_t i = 0; i < analysis->groups.count; i++)
-        form_panels(data, &analysis->groups.items[i]);
+    for (size_t i = 0; i < analysis->case_sets.count; i++)
+        form_panels(data, &analysis->case_sets.items[i]);
 }
 
-bool group_is_probes(const struct analysis *analysis, const struct group *group)
+bool group_is_probes(const struct analysis *analysis, const struct case_set *set)
 {
-    return text_equal(analysis->data->cases.items[group->cases.items[0]].workload, "probes");
+    return text_equal(analysis->data->cases.items[set->cases.items[0]].workload, "probes");
 }

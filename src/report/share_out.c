@@ -1,5 +1,4 @@
-#include "report/shares.h"
-
+/* Fills in the shares of a report of `ktoll attribute`. */
 #include <stdlib.h>
 #include <string.h>
 

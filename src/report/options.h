@@ -1,0 +1,18 @@
+/* What the user asks of a report, and what its gate answers. */
+#pragma once
+
+#include <stdbool.h>
+
+/* All zeros asks for the defaults. */
+struct report_options {
+    const char *baseline; /* borrowed; NULL is the first variant */
+    bool has_threshold;   /* else FACT_THRESHOLD, else 1% */
+    double threshold_pct;
+    bool has_fail_above; /* else FACT_FAIL_ABOVE, else there is no gate */
+    double fail_above_pct;
+    bool allow_undecided;
+    bool colour; /* text only */
+};
+
+/* Each is the exit status that it leads to. */
+enum gate { GATE_PASSED = 0, GATE_FAILED = 4, GATE_UNDECIDED = 5 };
