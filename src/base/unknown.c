@@ -13,7 +13,7 @@ void error_record_slip(struct error *err, const char *what, const char *prefix, 
 void error_record_unknown(struct error *err, const char *what, const char *prefix, const char *word,
                           const struct strlist *known)
 {
-    enum { FEW = 12 };
+    enum { FEW = 32 };
     const char *nearest = text_nearest(word, (const char *const *)known->items, known->count);
     SCOPED(buf_release) struct buf list = {0};
 

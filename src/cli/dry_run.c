@@ -189,13 +189,12 @@ static json_t *json_variant(const struct variant_spec *variant)
 {
     const struct variant_goal *goal = &variant->goal;
 
-    return json_pack(
-        "{so so so so so so so so so so so}", "name", console_json_text(goal->name), "set",
-        console_json_map(&goal->set), "knobs", console_json_map(&goal->knobs), "expect",
-        console_json_map(&goal->expect), "env", console_json_list(&variant->env), "checks",
-        console_json_list(&variant->checks), "kernel", console_json_text(goal->kernel), "initrd",
-        console_json_text(variant->initrd), "modules", console_json_text(variant->modules),
-        "config", console_json_text(variant->config), "append", console_json_text(goal->append));
+    return json_pack("{so so so so so so so so so so so}", "name", json_of_text(goal->name), "set",
+                     json_of_map(&goal->set), "knobs", json_of_map(&goal->knobs), "expect",
+                     json_of_map(&goal->expect), "env", json_of_list(&variant->env), "checks",
+                     json_of_list(&variant->checks), "kernel", json_of_text(goal->kernel), "initrd",
+                     json_of_text(variant->initrd), "modules", json_of_text(variant->modules),
+                     "config", json_of_text(variant->config), "append", json_of_text(goal->append));
 }
 
 static json_t *json_host(const struct preview *preview, const struct host_plan *host)
@@ -209,15 +208,14 @@ static json_t *json_host(const struct preview *preview, const struct host_plan *
         for (size_t i = 0; i < recipe->via.count; i++) {
             const char *id = recipe->via.items[i].key;
 
-            json_array_append_new(switches,
-                                  json_pack("{so ss ss so}", "variant",
-                                            console_json_text(recipe->goal->name), "id", id, "via",
-                                            recipe->via.items[i].value, "action",
-                                            console_json_text(strmap_get(&recipe->actions, id))));
+            json_array_append_new(
+                switches, json_pack("{so ss ss so}", "variant", json_of_text(recipe->goal->name),
+                                    "id", id, "via", recipe->via.items[i].value, "action",
+                                    json_of_text(strmap_get(&recipe->actions, id))));
         }
     }
-    return json_pack("{so so so sI so}", "target", console_json_text(host->address), "host",
-                     console_json_text(host->survey.host), "switches", switches, "boots",
+    return json_pack("{so so so sI so}", "target", json_of_text(host->address), "host",
+                     json_of_text(host->survey.host), "switches", switches, "boots",
                      (json_int_t)(host->switching.boots ? plan_visits(preview->spec) : 0),
                      "boots_s", seconds > 0 ? json_real(round(seconds)) : json_null());
 }
@@ -230,10 +228,10 @@ static json_t *json_cases(const struct plan *plan)
         const struct case_group *group = &plan->groups.items[g];
 
         for (size_t i = group->first; i < group->first + group->count; i++)
-            json_array_append_new(
-                cases, json_pack("{ss so so}", "workload", group->workload->ops->name, "command",
-                                 console_json_list(&group->workload->command), "params",
-                                 console_json_map(&plan->cases.items[i].params)));
+            json_array_append_new(cases,
+                                  json_pack("{ss so so}", "workload", group->workload->ops->name,
+                                            "command", json_of_list(&group->workload->command),
+                                            "params", json_of_map(&plan->cases.items[i].params)));
     }
     return cases;
 }
@@ -241,23 +239,19 @@ static json_t *json_cases(const struct plan *plan)
 static int print_json(const struct preview *preview, const char *command_line)
 {
     const struct spec *spec = preview->spec;
-    json_t *variants = json_array(), *hosts = json_array(), *warnings = json_array();
+    json_t *variants = json_array(), *hosts = json_array();
 
     for (size_t i = 0; i < spec->variants.count; i++)
         json_array_append_new(variants, json_variant(&spec->variants.items[i]));
     for (size_t i = 0; i < preview->hosts.count; i++)
         json_array_append_new(hosts, json_host(preview, &preview->hosts.items[i]));
-    for (size_t i = 0; i < preview->notes.count; i++)
-        json_array_append_new(warnings,
-                              json_pack("{ss so}", "code", preview->notes.items[i].code, "message",
-                                        console_json_text(preview->notes.items[i].message)));
     return console_print_json(json_pack(
-        "{si so so so so so so so sI so}", "schema", 1, "command", console_json_text(command_line),
+        "{si so so so so so so so sI so}", "schema", 1, "command", json_of_text(command_line),
         "variants", variants, "cases", json_cases(preview->plan), "hosts", hosts, "rounds",
         spec->rounds ? json_integer(spec->rounds) : json_null(), "precision_pct",
         spec->rounds ? json_null() : json_real(spec->precision_pct), "budget_s",
         spec->budget_s > 0 ? json_real(spec->budget_s) : json_null(), "visits",
-        (json_int_t)plan_visits(spec), "warnings", warnings));
+        (json_int_t)plan_visits(spec), "warnings", json_of_notes(&preview->notes)));
 }
 
 int dry_run(const struct spec *spec, const struct plan *plan, const struct notes *known,

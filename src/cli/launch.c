@@ -52,12 +52,8 @@ bool launch_read(const char *command, const struct args *args, struct launch *ou
         error_record(err, ERROR_USAGE, "'%s' is a results file, not an experiment", file);
         return error_hint(err, "Use 'ktoll report' or 'ktoll resume' on it.");
     }
-    if (!request_read(launch_groups, args, &out->request, err)) {
-        if (file && !text_ends(file, ".yaml") && !text_ends(file, ".yml") &&
-            strstr(err->message, file))
-            error_add_line(err, "An argument names a YAML file; a command goes after '--'.");
+    if (!request_read(launch_groups, args, &out->request, err))
         return false;
-    }
     note_command_line(command, out);
     interrupt_install();
     return true;

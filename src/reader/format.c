@@ -2,6 +2,7 @@
 
 #include <strings.h>
 
+#include "base/unknown.h"
 #include "reader/text/scan.h"
 
 static const struct format *const formats[] = {
@@ -34,7 +35,7 @@ void run_release(struct run *run)
 
 bool format_find(const char *name, const struct format **out, struct error *err)
 {
-    SCOPED(buf_release) struct buf known = {0};
+    SCOPED(strlist_release) struct strlist known = {0};
 
     for (size_t i = 0; i < COUNT_OF(aliases); i++) {
         if (strcasecmp(name, aliases[i].alias) == 0)
@@ -45,10 +46,9 @@ bool format_find(const char *name, const struct format **out, struct error *err)
             *out = formats[i];
             return true;
         }
-        buf_printf(&known, "%s%s", i ? ", " : "", formats[i]->name);
+        strlist_add(&known, formats[i]->name);
     }
-    return error_set(err, ERROR_USAGE, "unknown format '%s'; ktoll reads %s", name,
-                     buf_str(&known));
+    return error_unknown(err, "format", "", name, &known);
 }
 
 const struct format *format_detect(struct lines *lines)

@@ -191,8 +191,11 @@ bool request_read(const struct option_group *const *groups, const struct args *a
     if (args->operands.count) {
         SCOPED(mem_free) char *path = path_absolute(args->operands.items[0]);
 
-        if (!request_read_yaml(groups, args->operands.items[0], out, err))
+        if (!request_read_yaml(groups, args->operands.items[0], out, err)) {
+            if (!text_ends(path, ".yaml") && !text_ends(path, ".yml"))
+                error_add_line(err, "An argument names a YAML file; a command goes after '--'.");
             return false;
+        }
         anchor_request(out, dirname(path));
     }
     override_request(out, &flags);

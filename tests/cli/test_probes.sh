@@ -39,7 +39,7 @@ test_the_shortest_turn_is_allowed() {
 
 test_a_misspelt_probe_is_refused() {
     expect 2 "$KTOLL" run --workload probes --param probe=sycall
-    has err "did you mean 'syscall'"
+    has err "Did you mean 'syscall'"
     expect 2 "$AGENT" probe nothing-like-it
     has err "ktoll list probes"
     expect 2 "$AGENT" probe syscall --operations

@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "base/text.h"
+#include "base/unknown.h"
 #include "mitigation/catalogue.h"
 #include "mitigation/switch/recipe.h"
 
@@ -13,10 +14,7 @@ static bool check_id(const char *id, struct error *err)
     const char *nearest = catalogue_nearest(id);
     if (!nearest && text_starts(id, "no") && catalogue_find(id + strlen("no")))
         nearest = catalogue_find(id + strlen("no"))->id;
-    if (nearest)
-        error_record(err, ERROR_USAGE, "unknown mitigation '%s'; did you mean '%s'?", id, nearest);
-    else
-        error_record(err, ERROR_USAGE, "unknown mitigation '%s'", id);
+    error_record_slip(err, "mitigation", "", id, nearest);
     return error_hint(err, "'ktoll list mitigations' names them all.");
 }
 

@@ -21,15 +21,6 @@ static void put_count(json_t *object, const char *key, size_t count)
     put(object, key, json_integer((json_int_t)count));
 }
 
-static json_t *list_of(const struct strlist *list)
-{
-    json_t *array = json_array();
-
-    for (size_t i = 0; i < list->count; i++)
-        json_array_append_new(array, json_of_text(list->items[i]));
-    return array;
-}
-
 static json_t *stats_of(const struct summary *stats)
 {
     json_t *object = json_object();
@@ -224,11 +215,11 @@ static json_t *part_of(const struct share_view *share, const struct share_figure
     json_t *object = json_object();
 
     put_text(object, "id", share->name);
-    put(object, "ids", list_of(&share->ids));
+    put(object, "ids", json_of_list(&share->ids));
     json_out_estimate(object, "alone_pct", "alone_ci_pct", &figures->alone.cost);
     json_out_estimate(object, "removed_pct", "removed_ci_pct", &figures->removed.cost);
-    put(object, "switches", list_of(&share->switches));
-    put(object, "gives_up", list_of(&share->gives_up));
+    put(object, "switches", json_of_list(&share->switches));
+    put(object, "gives_up", json_of_list(&share->gives_up));
     put(object, "unseen", json_boolean(share->unseen));
     return object;
 }
@@ -322,7 +313,7 @@ static void add_hosts(struct page *page)
         put(object, "finished", json_boolean(!report->hosts[h].unfinished));
         put(object, "facts", json_of_map(&host->facts));
         put(object, "machine", json_of_map(&report->hosts[h].machine));
-        put(object, "unmeasured", list_of(&report->hosts[h].unmeasured));
+        put(object, "unmeasured", json_of_list(&report->hosts[h].unmeasured));
         json_out_element(page, object);
     }
     json_out_close_array(page);

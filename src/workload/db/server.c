@@ -196,8 +196,8 @@ bool db_server_reach(struct db *db, struct db_server *server, struct error *err)
 
     *server = (struct db_server){.db = db};
     while (!db_query_number(server, db->kind->cache_bytes_sql, &cache_bytes, err)) {
-        if (err->kind != ERROR_FAILED || strstr(err->message, "Access denied") ||
-            strstr(err->message, "password") || !has_just_booted(link_of(server)))
+        if (err->kind != ERROR_FAILED || db_login_was_refused(server) ||
+            !has_just_booted(link_of(server)))
             return error_wrap(err, "cannot log in to %s", db->needs.address);
         if (!clock_sleep(1, err))
             return false;
