@@ -26,6 +26,21 @@ test_format_1_opens() {
     done
 }
 
+# Beside each file lies what 0.1.0 reported for it. Fields may be added, and none may change.
+test_format_1_gives_the_same_figures() {
+    local name
+    for name in "${FORMAT_1%.ktoll}"{,-probes,-sliced}; do
+        expect 0 "$KTOLL" report "$name.ktoll" --format json
+        jq --slurpfile old "$name.json" '. as $new | $old[0]
+            | [paths(type != "object" and type != "array") as $path
+               | {$path, was: getpath($path), is: ($new | getpath($path))}]
+            | {fields: length, changed: map(select(.was != .is and (
+                   (.was | type) != "number" or (.was - .is | fabs) > 1e-9 * (.was | fabs))))}' \
+            out >differences
+        json_is '.fields > 200 and .changed == []' differences
+    done
+}
+
 test_format_1_resumes() {
     install -m 644 "$FORMAT_1" old.ktoll
     expect 0 "$KTOLL" resume old.ktoll --format json
