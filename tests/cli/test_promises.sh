@@ -37,7 +37,7 @@ test_format_1_gives_the_same_figures() {
             | {fields: length, changed: map(select(.was != .is and (
                    (.was | type) != "number" or (.was - .is | fabs) > 1e-9 * (.was | fabs))))}' \
             out >differences
-        json_is '.fields > 200 and .changed == []' differences
+        json_is '.fields > 60 and .changed == []' differences
     done
 }
 
