@@ -64,17 +64,6 @@ test_a_configuration_without_a_rebuild_is_caught() {
     has err "differ in CONFIG_SLAB_VIRTUAL"
 }
 
-test_an_image_that_changes_between_visits_is_caught() {
-    need_kernel 6.12
-    local newer=$KERNEL_IMAGE
-    need_guest 6.1
-    ln -s "$KERNEL_IMAGE" image
-    expect 1 "${RUN_GUEST[@]/#$KERNEL_IMAGE/image}" -- mkdir /ktoll/scratch/first-visit-only
-    ln -sf "$newer" image
-    expect 3 "$KTOLL" resume results.ktoll
-    has err "its kernel has changed"
-}
-
 test_the_files_of_a_run_on_the_host_stay_in_view() {
     need_guest 6.1
     "$KTOLL" run --rounds 1 -o host.ktoll -- sh -c 'echo {dir} >where; exec sleep 900' >host.log 2>&1 &

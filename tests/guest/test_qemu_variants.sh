@@ -33,6 +33,17 @@ test_a_parameter_that_the_kernel_overrides_is_a_contradiction() {
     has err "mitigations=off"
 }
 
+test_an_image_that_changes_between_visits_is_caught() {
+    need_kernel 6.12
+    local newer=$KERNEL_IMAGE
+    need_guest 6.1
+    ln -s "$KERNEL_IMAGE" image
+    expect 1 "${RUN_GUEST[@]/#$KERNEL_IMAGE/image}" -- mkdir /ktoll/scratch/first-visit-only
+    ln -sf "$newer" image
+    expect 3 "$KTOLL" resume results.ktoll
+    has err "its kernel has changed"
+}
+
 test_a_misspelt_parameter_is_caught() {
     need_guest 6.12
     expect 3 "${RUN_GUEST[@]}" --variant default --variant slip --append nopit -- true

@@ -1,5 +1,7 @@
 /* A command with one habit that matters to a measurement, chosen by its first argument. */
 #include <fcntl.h>
+#include <linux/filter.h>
+#include <linux/seccomp.h>
 #include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -67,6 +69,19 @@ static int await_worker(void)
     return pthread_join(worker, NULL);
 }
 
+/* Once a byte can be read from `cue`, adds a filter that allows everything, and runs `next`. */
+static int filter_on_cue(const char *cue, char **next)
+{
+    struct sock_filter allow = BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ALLOW);
+    const struct sock_fprog program = {.len = 1, .filter = &allow};
+    char byte;
+
+    return read(open(cue, O_RDONLY), &byte, 1) != 1 ||
+           prctl(PR_SET_NO_NEW_PRIVS, 1UL, 0UL, 0UL, 0UL) != 0 ||
+           prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &program) != 0 ||
+           (*next && execvp(*next, next) != 0);
+}
+
 int main(int argc, char **argv)
 {
     const char *habit = argc > 1 ? argv[1] : "";
@@ -79,6 +94,8 @@ int main(int argc, char **argv)
         return log_progress(argv[2], argv[3]);
     else if (text_equal(habit, "epoll"))
         return await_worker();
+    else if (text_equal(habit, "filter-on-cue") && argc > 2)
+        return filter_on_cue(argv[2], argv + 3);
     else if (text_equal(habit, "drop-ssbd"))
         return prctl(PR_SET_SPECULATION_CTRL, PR_SPEC_STORE_BYPASS, PR_SPEC_ENABLE, 0UL, 0UL) != 0;
     else if (text_equal(habit, "force-ssbd") && argc > 2)

@@ -310,6 +310,8 @@ static struct turns_result take_turns(const struct fixture *f, enum freezer free
     assert_ok(link_run(f->link, jobs, 2, &turns, results, &overall, &err));
     for (size_t i = 0; i < 2; i++) {
         assert_true(overall.escaped || job_succeeded(&results[i]));
+        /* Its turns must add up to the 0.1 s for which it computed. */
+        assert_true(overall.escaped || results[i].wall_s >= 0.099);
         job_release(&jobs[i]);
         job_result_release(&results[i]);
     }

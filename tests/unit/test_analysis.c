@@ -172,6 +172,17 @@ static void a_rate_of_zero_is_never_faster(void **state)
     assert_non_null(json_warning(root, "no-ratio"));
 }
 
+static void less_of_a_good_that_can_be_zero_is_a_cost(void **state)
+{
+    PAIRED_DATASET(data);
+    const struct where hits = {.metric = {"hits", "", BETTER_HIGHER, .can_be_zero = true}};
+
+    (void)state;
+    RESULTS_ADD(&data, hits, "a", 100, 105, 95);
+    RESULTS_ADD(&data, hits, "b", 80, 84, 76);
+    assert_cost(results_json(&data, NULL), "comparisons/0", 25, 25, 25);
+}
+
 static void nothing_finer_than_the_resolution_is_claimed(void **state)
 {
     PAIRED_DATASET(data);
@@ -183,6 +194,8 @@ static void nothing_finer_than_the_resolution_is_claimed(void **state)
     json_t *root = results_json(&data, NULL);
     assert_cost(root, "comparisons/0", 0, -16.666666667, 20);
     assert_string_equal(json_text_at(root, "comparisons/0/reason"), "resolution");
+    assert_near(json_number_at(root, "comparisons/0/difference_ci/0"), -0.01, 1e-9);
+    assert_near(json_number_at(root, "comparisons/0/difference_ci/1"), 0.01, 1e-9);
 }
 
 static void without_a_primary_metric_one_that_both_have_is_taken(void **state)
@@ -280,6 +293,7 @@ int main(void)
         cmocka_unit_test(imported_cases_do_not_narrow_the_overall_interval),
         cmocka_unit_test(a_mean_near_zero_gets_a_difference_and_no_percentage),
         cmocka_unit_test(a_rate_of_zero_is_never_faster),
+        cmocka_unit_test(less_of_a_good_that_can_be_zero_is_a_cost),
         cmocka_unit_test(nothing_finer_than_the_resolution_is_claimed),
         cmocka_unit_test(without_a_primary_metric_one_that_both_have_is_taken),
         cmocka_unit_test(one_variant_gets_summaries),
