@@ -29,7 +29,7 @@ if(KTOLL_FUZZ)
   add_compile_options(-fsanitize=fuzzer-no-link)
 endif()
 if(KTOLL_SANITIZE)
-  add_compile_options(-O1 -fsanitize=address,undefined -fno-sanitize-recover=all)
+  add_compile_options(-O1 -g1 -fsanitize=address,undefined -fno-sanitize-recover=all)
   add_link_options(-fsanitize=address,undefined)
 endif()
 

@@ -5,6 +5,7 @@ PREFIX ?= /usr/local
 JOBS ?= $(shell nproc)
 CMAKE_FLAGS ?=
 CTEST_FLAGS ?=
+BENCH ?= run
 
 # CMake's own makefiles get their number of jobs from JOBS.
 unexport MAKEFLAGS MAKELEVEL
@@ -54,15 +55,15 @@ test-sanitize: ## the unit and command-line tests under ASan and UBSan
 	@$(call check,$(BUILD)-sanitize)
 
 lint: ## clang-format, clang-tidy and shellcheck
-	@scripts/install-packages build test lint
+	@scripts/install-packages build lint
 	@$(call configure,$(BUILD),-DKTOLL_TESTS=ON)
 	BUILD=$(BUILD) scripts/lint
 
-bench: ## the benchmarks behind docs/performance.md
+bench: ## the benchmarks behind docs/performance.md, or one: BENCH='turns width-lio'
 	@scripts/install-packages build test bench
 	@$(call configure,$(BUILD),-DKTOLL_TESTS=ON)
 	@$(call compile,$(BUILD),all)
-	BUILD_DIR='$(abspath $(BUILD))' bench/run
+	BUILD_DIR='$(abspath $(BUILD))' bench/$(BENCH)
 
 installable: configured
 	@$(call compile,$(BUILD),installable)
@@ -74,7 +75,7 @@ package: package-tools installable ## a .deb and a relocatable tarball, in build
 	cpack --config $(BUILD)/CPackConfig.cmake -B $(BUILD)/packages
 
 clean: ## remove what was built
-	rm -rf '$(BUILD)' '$(BUILD)-sanitize'
+	rm -rf '$(BUILD)' '$(BUILD)-sanitize' '$(BUILD)-lint'
 
 help:
 	@sed -n 's/^\([a-z-]*\):.* ## /\1\t/p' Makefile | expand -t 16

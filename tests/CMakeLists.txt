@@ -36,6 +36,9 @@ foreach(source ${fuzz_sources})
   target_link_libraries(${name} PRIVATE test_support)
 endforeach()
 
+# The long kinds start first, so that no CPU idles beside a last long test.
+set(long_kinds "server|guest|install|full")
+
 foreach(kind ${test_kinds})
   file(GLOB sources CONFIGURE_DEPENDS ${kind}/test_*.c ${kind}/test_*.sh)
   foreach(source ${sources})
@@ -50,5 +53,8 @@ foreach(kind ${test_kinds})
     set_tests_properties(${kind}/${name} PROPERTIES
       LABELS ${kind} SKIP_RETURN_CODE 77 TIMEOUT 900
       ENVIRONMENT "BUILD_DIR=${PROJECT_BINARY_DIR}")
+    if(kind MATCHES ${long_kinds})
+      set_tests_properties(${kind}/${name} PROPERTIES COST 1000)
+    endif()
   endforeach()
 endforeach()
