@@ -15,6 +15,9 @@ target_link_libraries(test_support PUBLIC ktoll_core PkgConfig::cmocka)
 target_compile_definitions(test_support PRIVATE SOURCE_DIR="${PROJECT_SOURCE_DIR}"
                                                 BUILD_DIR="${PROJECT_BINARY_DIR}")
 
+# A test that opens a target looks for the agent beside itself.
+file(CREATE_LINK ../ktoll-agent ${CMAKE_CURRENT_BINARY_DIR}/ktoll-agent SYMBOLIC)
+
 # Small programs that tests measure or talk to.
 file(GLOB helper_sources CONFIGURE_DEPENDS helpers/*.c)
 foreach(source ${helper_sources})

@@ -63,6 +63,7 @@ static const struct {
     {"thread-states", op_thread_states},
     {"root", op_root},
     {"kill", op_kill},
+    {"clocks", op_clocks},
     {"lease", op_lease},
     {"allow-sudo", op_allow_sudo},
     {"goodbye", op_goodbye},

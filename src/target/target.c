@@ -42,6 +42,7 @@ void target_destroy(struct target *target)
     free(target->host);
     free(target->scratch);
     free(target->work_dir);
+    free(target->unrest);
     *target = (struct target){0};
 }
 

@@ -59,9 +59,25 @@ struct target {
     /* Set by ops->enter, and borrowed: a file on this machine with the booted kernel's
      * configuration, or NULL. */
     const char *kernel_config;
+    /* Likewise: a warning if the machine never came to rest after its boot, or NULL. */
+    char *unrest;
 
     /* Set by the round loop before each entry. */
     uint32_t round, position;
+};
+
+/* Guests that are up together, and take turns. Call all of these from one thread. */
+struct sibling_ops {
+    /* NULL, or a literal that says why `count` siblings cannot take turns. */
+    const char *(*why_not)(const struct target *parent, size_t count);
+    /* Fills in a target like `parent`, with a copy of its disk as that is now, on the same host
+     * CPUs as the other siblings. It is entered, left, closed and destroyed like any other, paused
+     * or not. The parent is not entered now, and is closed last. `index` is for messages. */
+    bool (*open)(struct target *parent, size_t index, struct target *sibling, struct error *err);
+    /* Begins the boot that the next `enter` will ask for, and does not wait. */
+    bool (*launch)(struct target *sibling, const struct boot_request *boot, struct error *err);
+    /* Of an entered sibling; returns once it has taken effect. Repeating a state does nothing. */
+    bool (*set_paused)(struct target *sibling, bool paused, struct error *err);
 };
 
 struct target_ops {
@@ -82,6 +98,7 @@ struct target_ops {
     /* With BASIS_INSTRUCTIONS: runs one trial as link_run does, and counts its instructions. */
     bool (*run_counted)(struct target *target, const struct job *job, const struct turns *turns,
                         struct job_result *result, double *instructions, struct error *err);
+    const struct sibling_ops *siblings; /* or NULL */
 };
 
 /* Finds the target for an address; ERROR_USAGE if there is none. Touches no machine. */

@@ -26,6 +26,12 @@ test_a_boot_ends_at_its_deadline() {
     has err "raise --boot-timeout"
 }
 
+test_a_frozen_guest_is_given_up() {
+    need_guest 6.1
+    expect 1 "${RUN_GUEST[@]}" --boot-timeout 30s -- "$SOURCE_DIR/tests/support/inside_guest.sh" freeze
+    has err "the guest froze: it answered nothing for 30 s"
+}
+
 has_two_children() {
     [ "$(pgrep -c -P "$1" 'qemu|virtiofsd')" = 2 ]
 }

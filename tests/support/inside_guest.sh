@@ -95,6 +95,10 @@ check_panic() {
     echo c >/proc/sysrq-trigger
 }
 
+check_freeze() {
+    kill -STOP -1 $$
+}
+
 check_no_network() {
     [ "$(echo /sys/class/net/*)" = /sys/class/net/lo ] || fail "there is a network"
     [ "$(</sys/class/net/lo/carrier)" = 1 ] || fail "loopback is down"

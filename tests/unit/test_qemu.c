@@ -10,6 +10,7 @@
 #include "base/file.h"
 #include "base/text.h"
 #include "target/qemu/diagnosis.h"
+#include "target/qemu/host_memory.h"
 #include "target/qemu/modules.h"
 
 #define CONFIG_START "#\nCONFIG_X86_64=y\n"
@@ -216,6 +217,20 @@ static void failures_get_their_likely_cause(void **state)
     }
 }
 
+static void the_least_limit_on_memory_holds(void **state)
+{
+    (void)state;
+    assert_int_equal(host_memory_available(folder), 0);
+    put_text("proc/meminfo", "MemTotal: 9000 kB\nMemAvailable:    4000 kB\n");
+    put_text("proc/self/cgroup", "4:memory:/old\n0::/outer/inner\n");
+    put_text("sys/fs/cgroup/outer/inner/memory.max", "max\n");
+    assert_int_equal(host_memory_available(folder), 4096000);
+    put_text("sys/fs/cgroup/outer/memory.max", "3000000\n");
+    assert_int_equal(host_memory_available(folder), 3000000);
+    put_text("sys/fs/cgroup/memory/memory.limit_in_bytes", "2000000\n");
+    assert_int_equal(host_memory_available(folder), 2000000);
+}
+
 #define IN_FOLDER(test) cmocka_unit_test_setup_teardown(test, new_folder, forget_folder)
 
 int main(void)
@@ -225,6 +240,7 @@ int main(void)
         IN_FOLDER(a_config_that_may_be_another_builds_is_not_used),
         IN_FOLDER(what_cannot_boot_is_refused),
         IN_FOLDER(modules_follow_what_they_depend_on),
+        IN_FOLDER(the_least_limit_on_memory_holds),
         cmocka_unit_test(impossible_hardware_is_refused),
         cmocka_unit_test(failures_get_their_likely_cause),
     };

@@ -54,21 +54,30 @@ static char *await_node(const char *pattern)
     return NULL;
 }
 
-bool guest_open_channel(struct error *err)
+bool guest_open_port(const char *pattern, int *out, struct error *err)
 {
-    SCOPED(mem_free) char *path = await_node("vport*p1");
+    SCOPED(mem_free) char *path = await_node(pattern);
 
     if (!path)
         return error_set(err, ERROR_FAILED,
                          "no driver for the channel to ktoll (CONFIG_VIRTIO_PCI, "
                          "CONFIG_VIRTIO_CONSOLE)");
-    SCOPED(fd_close) int port = open(path, O_RDWR | O_CLOEXEC);
-    if (port < 0 || dup2(port, STDIN_FILENO) < 0 || dup2(port, STDOUT_FILENO) < 0)
+    *out = open(path, O_RDWR | O_CLOEXEC);
+    if (*out < 0)
         return error_errno(err, ERROR_FAILED, "cannot open %s", path);
     /* Until the driver hears that the host's end is open, the port reads as closed. */
-    for (struct pollfd closed = {.fd = port}; poll(&closed, 1, 0) > 0;)
+    for (struct pollfd closed = {.fd = *out}; poll(&closed, 1, 0) > 0;)
         usleep(DEVICE_POLL_US);
     return true;
+}
+
+bool guest_open_channel(struct error *err)
+{
+    SCOPED(fd_close) int port = -1;
+
+    return guest_open_port("vport*p1", &port, err) &&
+           ((dup2(port, STDIN_FILENO) >= 0 && dup2(port, STDOUT_FILENO) >= 0) ||
+            error_errno(err, ERROR_FAILED, "cannot use the channel to ktoll"));
 }
 
 bool guest_find_disk(char **out, struct error *err)

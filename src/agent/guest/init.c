@@ -17,6 +17,7 @@
 #include "agent/guest/devices.h"
 #include "agent/guest/mark.h"
 #include "agent/guest/mounts.h"
+#include "agent/guest/pulse.h"
 #include "base/file.h"
 #include "base/text.h"
 #include "protocol/guest_layout.h"
@@ -67,7 +68,7 @@ static bool set_up(struct error *err)
     guest_load_modules();
     if (!guest_open_channel(err) || !guest_find_disk(&disk, err) ||
         !guest_enter_root(exists(GUEST_WANTS_9P), disk, err) ||
-        !guest_start_network(exists(GUEST_WANTS_NETWORK), err))
+        !guest_start_network(exists(GUEST_WANTS_NETWORK), err) || !guest_start_pulse(err))
         return false;
     /* A name that resolves without a network. */
     if (sethostname("localhost", strlen("localhost")) < 0)

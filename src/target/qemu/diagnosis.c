@@ -109,6 +109,11 @@ static void add_cause(const struct boot_plan *plan, const struct remains *remain
     if (sign) {
         error_add_line(err, "Likely cause: %s:", sign->cause);
         add_lines_with(console, sign->text, 1, err);
+    } else if (remains->frozen_s > 0) {
+        error_add_line(err,
+                       "Likely cause: the guest froze: it answered nothing for %g s. If it is only "
+                       "slow, raise --boot-timeout.",
+                       remains->frozen_s);
     } else if (remains->came_up) {
         error_add_line(err, "Likely cause: the guest hung or was reset, or QEMU was killed.");
     } else if (kvm && (!console->count || strstr(remains->host_log, "KVM"))) {

@@ -8,6 +8,7 @@ struct remains {
     const char *console;  /* its end */
     const char *host_log; /* what QEMU and virtiofsd wrote */
     bool came_up;         /* the agent had answered */
+    double frozen_s;      /* for which it then answered nothing, if that is what ended it; or 0 */
 };
 
 /* Whether anything shows that the guest itself, rather than a workload, is at fault. */

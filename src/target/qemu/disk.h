@@ -12,3 +12,7 @@ struct disk {
 
 /* With `bytes` 0, as large as the space that is free in `folder` allows. */
 bool disk_create(const char *folder, uint64_t bytes, struct disk *out, struct error *err);
+/* Of a disk that no guest is using. */
+bool disk_copy(const struct disk *from, const char *folder, struct disk *out, struct error *err);
+/* Whether its file system has room for so many copies, and for them to grow. */
+bool disk_copies_fit(const struct disk *disk, size_t count);

@@ -46,7 +46,9 @@ static void explain(const struct guest *guest, bool only_if_troubled, struct err
 
     read_end(guest->console, &console);
     read_end(guest->host_log, &host_log);
-    const struct remains remains = {buf_str(&console), buf_str(&host_log), guest->link != NULL};
+    const bool froze = guest->watchdog && watchdog_gave_up(guest->watchdog);
+    const struct remains remains = {buf_str(&console), buf_str(&host_log), guest->link != NULL,
+                                    froze ? guest->plan.hardware->patience_s : 0};
     if (err->kind == ERROR_FAILED && (!only_if_troubled || diagnosis_sees_trouble(&remains)))
         diagnosis_add(&guest->plan, &remains, err);
 }
@@ -67,19 +69,21 @@ static bool launch(struct guest *guest, struct error *err)
     const struct boot_plan *plan = &guest->plan;
     SCOPED(strlist_release) struct strlist argv = {0};
     SCOPED(fd_close) int channel = -1;
+    SCOPED(fd_close) int pulse = -1;
     SCOPED(fd_close) int monitor = -1;
     SCOPED(fd_close) int share = -1;
 
     guest->console = memfd_create("console", MFD_CLOEXEC);
     guest->host_log = memfd_create("log", MFD_CLOEXEC);
     if (guest->console < 0 || guest->host_log < 0 || !make_pair(&guest->channel, &channel) ||
-        !make_pair(&guest->monitor_socket, &monitor))
+        !make_pair(&guest->pulse, &pulse) || !make_pair(&guest->monitor_socket, &monitor))
         return error_errno(err, ERROR_FAILED, "cannot connect to QEMU");
     if (!plan->needs->over_9p &&
         !share_start(plan->virtiofsd, guest->host_log, &guest->virtiofsd, &share, err))
         return false;
-    const struct wiring wiring = {channel, monitor, guest->console, share};
-    const int keep[] = {channel, monitor, guest->console, plan->initramfs, plan->disk->fd, share};
+    const struct wiring wiring = {channel, pulse, monitor, guest->console, share};
+    const int keep[] = {channel,         pulse,          monitor, guest->console,
+                        plan->initramfs, plan->disk->fd, share};
     const struct child_setup setup = {.argv = &argv,
                                       .input = -1,
                                       .output = guest->host_log,
@@ -128,36 +132,67 @@ static bool connect_to_guest(struct guest *guest, struct error *err)
 
     return await_agent(guest, err) && monitor_open(guest->monitor_socket, &guest->monitor, err) &&
            (!hardware->pinned || monitor_pin_vcpus(guest->monitor, &hardware->pins, err)) &&
+           watchdog_start(guest->pulse, guest->channel, hardware->patience_s, &guest->watchdog,
+                          err) &&
            (!guest->plan.needs->marks || monitor_follow_marks(guest->monitor, err)) &&
            link_open(guest->channel, guest->channel, GREETING_S, 0, &guest->link, err);
 }
 
-static void dismantle(struct guest *guest)
+bool guest_is_launched(const struct guest *guest)
 {
+    return guest->plan.hardware != NULL;
+}
+
+void guest_kill(struct guest *guest)
+{
+    if (!guest_is_launched(guest))
+        return;
     child_stop(&guest->qemu, 0);
     child_stop(&guest->virtiofsd, 0);
+    watchdog_stop(guest->watchdog);
     monitor_close(guest->monitor);
-    guest->monitor = NULL;
     fd_close(&guest->channel);
+    fd_close(&guest->pulse);
     fd_close(&guest->monitor_socket);
     fd_close(&guest->console);
     fd_close(&guest->host_log);
+    *guest = (struct guest){0};
 }
 
-bool guest_boot(const struct boot_plan *plan, struct guest *guest, struct error *err)
+bool guest_launch(const struct boot_plan *plan, struct guest *guest, struct error *err)
 {
-    *guest = (struct guest){
-        .plan = *plan, .channel = -1, .monitor_socket = -1, .console = -1, .host_log = -1};
-    const bool launched = launch(guest, err);
-
-    if (launched && connect_to_guest(guest, err))
+    *guest = (struct guest){.plan = *plan,
+                            .channel = -1,
+                            .pulse = -1,
+                            .monitor_socket = -1,
+                            .console = -1,
+                            .host_log = -1};
+    if (launch(guest, err))
         return true;
-    if (launched) {
-        child_wait(&guest->qemu, 0.1); /* for its last words */
-        explain(guest, false, err);
-    }
-    dismantle(guest);
+    guest_kill(guest);
     return false;
+}
+
+bool guest_connect(struct guest *guest, struct error *err)
+{
+    if (connect_to_guest(guest, err))
+        return true;
+    child_wait(&guest->qemu, 0.1); /* for its last words */
+    explain(guest, false, err);
+    guest_kill(guest);
+    return false;
+}
+
+bool guest_set_paused(struct guest *guest, bool paused, struct error *err)
+{
+    if (guest->unreachable)
+        return error_set(err, ERROR_FAILED, "lost QEMU's monitor");
+    if (guest->paused == paused)
+        return true;
+    guest->unreachable = !monitor_set_paused(guest->monitor, paused, err);
+    guest->paused = paused;
+    watchdog_set_paused(guest->watchdog, paused);
+    return !guest->unreachable;
 }
 
 /* QEMU holds the channel open until it exits, and has nothing more to send on it. */
@@ -172,13 +207,18 @@ static bool await_exit(struct guest *guest)
 
 bool guest_stop(struct guest *guest, struct error *failure)
 {
-    const bool broken = link_is_broken(guest->link);
+    struct error ignored;
+    const bool broken = link_is_broken(guest->link) || watchdog_gave_up(guest->watchdog) ||
+                        !guest_set_paused(guest, false, &ignored);
 
     if (failure)
         explain(guest, !broken, failure);
+    if (broken)
+        shutdown(guest->channel, SHUT_RDWR); /* so that no goodbye is waited for */
     link_close(guest->link);
-    const bool in_order = !broken && await_exit(guest);
-    guest->link = NULL;
-    dismantle(guest);
+    /* Nothing answers it while the disk is written out. */
+    watchdog_set_paused(guest->watchdog, true);
+    const bool in_order = !broken && !watchdog_gave_up(guest->watchdog) && await_exit(guest);
+    guest_kill(guest);
     return in_order;
 }

@@ -44,6 +44,7 @@ bool hardware_choose(const struct target_options *options, struct hardware *out,
         .memory_mib = kvm ? 2048 : 1024,
         .boot_timeout_s = kvm ? 60 : 180,
         .first_words_s = 8,
+        .patience_s = 60,
     };
 
     if (options->cpu_model)
@@ -51,7 +52,8 @@ bool hardware_choose(const struct target_options *options, struct hardware *out,
     if (options->memory_bytes)
         hardware.memory_mib = options->memory_bytes / MIB;
     if (options->boot_timeout_s > 0)
-        hardware.boot_timeout_s = hardware.first_words_s = options->boot_timeout_s;
+        hardware.boot_timeout_s = hardware.first_words_s = hardware.patience_s =
+            options->boot_timeout_s;
     if (options->pin_vcpus && !choose_pins(options->pin_vcpus, &hardware, err))
         return false;
     if (!hardware.vcpus)
@@ -66,6 +68,17 @@ bool hardware_choose(const struct target_options *options, struct hardware *out,
         return error_set(err, ERROR_USAGE, "a guest needs at least --disk %dM", LEAST_DISK_MIB);
     *out = hardware;
     return true;
+}
+
+void hardware_fix_cpus(struct hardware *hardware)
+{
+    cpu_set_t *pins = &hardware->pins;
+
+    if (hardware->pinned || sched_getaffinity(0, sizeof *pins, pins) < 0)
+        return;
+    for (size_t cpu = 0; (uint32_t)CPU_COUNT(pins) > hardware->vcpus; cpu++)
+        CPU_CLR(cpu, pins);
+    hardware->pinned = (uint32_t)CPU_COUNT(pins) == hardware->vcpus;
 }
 
 PRINTF_LIKE(3, 4)
@@ -124,8 +137,10 @@ static void add_connections(const struct wiring *wiring, bool network, struct st
     add_option(argv, "-chardev", "socket,id=monitor,fd=%d", wiring->monitor);
     add_option(argv, "-mon", "chardev=monitor,mode=control");
     add_option(argv, "-chardev", "socket,id=channel,fd=%d", wiring->channel);
-    add_option(argv, "-device", "virtio-serial-pci,max_ports=2");
+    add_option(argv, "-device", "virtio-serial-pci,max_ports=3");
     add_option(argv, "-device", "virtserialport,chardev=channel,nr=1");
+    add_option(argv, "-chardev", "socket,id=pulse,fd=%d", wiring->pulse);
+    add_option(argv, "-device", "virtserialport,chardev=pulse,nr=2");
     if (network)
         strlist_add_all(argv, "-netdev", "user,id=net", "-device",
                         "virtio-net-pci,netdev=net,romfile=", NULL);

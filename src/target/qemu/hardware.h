@@ -17,10 +17,15 @@ struct hardware {
     cpu_set_t pins;
     double boot_timeout_s;
     double first_words_s; /* a silent console after this long means that KVM does not work */
+    double patience_s;    /* a guest that answers nothing for this long is frozen */
 };
 
 /* Fills in the defaults. Fails with ERROR_USAGE. */
 bool hardware_choose(const struct target_options *options, struct hardware *out, struct error *err);
+
+/* Unless the user chose CPUs, pins the vCPUs to the last that ktoll may use, if there are enough.
+ */
+void hardware_fix_cpus(struct hardware *hardware);
 
 /* One boot. Borrows everything. */
 struct boot_plan {
@@ -35,7 +40,7 @@ struct boot_plan {
 
 /* The descriptors that QEMU inherits besides the plan's. */
 struct wiring {
-    int channel, monitor, console;
+    int channel, pulse, monitor, console;
     int share; /* -1 with 9p */
 };
 

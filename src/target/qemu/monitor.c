@@ -114,6 +114,16 @@ bool monitor_pin_vcpus(struct monitor *monitor, const cpu_set_t *cpus, struct er
     return true;
 }
 
+bool monitor_set_paused(struct monitor *monitor, bool paused, struct error *err)
+{
+    /* A reply that was left unread would pass for the next command's. */
+    const bool was_shielded = interrupt_shield(true);
+    const bool done = execute(monitor, paused ? "stop" : "cont", NULL, err);
+
+    interrupt_shield(was_shielded);
+    return done;
+}
+
 static bool answer_mark(struct monitor *monitor, struct error *err)
 {
     json_auto_t *replay = NULL;

@@ -1,4 +1,4 @@
-/* QEMU's machine protocol (QMP), for pinning vCPUs and counting instructions. */
+/* QEMU's machine protocol (QMP), for pinning vCPUs, pausing, and counting instructions. */
 #pragma once
 
 #include <sched.h>
@@ -12,6 +12,8 @@ struct monitor;
 bool monitor_open(int fd, struct monitor **out, struct error *err);
 /* Gives each vCPU one of `cpus`, in order. Not after monitor_follow_marks. */
 bool monitor_pin_vcpus(struct monitor *monitor, const cpu_set_t *cpus, struct error *err);
+/* Returns once it has taken effect, even after Ctrl-C. Not after monitor_follow_marks. */
+bool monitor_set_paused(struct monitor *monitor, bool paused, struct error *err);
 
 /* From now on, whenever the guest pauses itself, a thread reads the counter and resumes it. */
 bool monitor_follow_marks(struct monitor *monitor, struct error *err);

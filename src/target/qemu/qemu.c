@@ -12,6 +12,7 @@
 #include "protocol/guest_layout.h"
 #include "target/qemu/diagnosis.h"
 #include "target/qemu/guest.h"
+#include "target/qemu/host_memory.h"
 #include "target/qemu/initramfs.h"
 #include "target/qemu/share.h"
 
@@ -21,15 +22,24 @@ struct kernel {
     int initramfs; /* -1 until its first boot */
 };
 
+/* What a target and its siblings have in common. */
 struct guests {
-    struct hardware hardware;
     struct guest_needs needs;
     VEC(struct kernel) kernels;
     char *agent;
     struct strlist virtiofsd; /* empty with 9p */
-    struct disk disk;         /* made at the first boot */
+};
+
+/* A target's state: a virtual machine, which keeps its disk from boot to boot. */
+struct vm {
+    struct guests *guests; /* a sibling borrows its parent's */
+    bool is_sibling;
+    struct hardware hardware;
+    struct disk disk; /* made at the first boot */
     bool disk_is_suspect;
     struct guest guest;
+    const struct kernel *kernel; /* that the guest was launched with */
+    char *append;                /* likewise */
 };
 
 static void guests_free(struct guests *guests)
@@ -38,11 +48,20 @@ static void guests_free(struct guests *guests)
         image_release(&guests->kernels.items[i].image);
         fd_close(&guests->kernels.items[i].initramfs);
     }
-    fd_close(&guests->disk.fd);
     free(guests->kernels.items);
     free(guests->agent);
     strlist_release(&guests->virtiofsd);
     free(guests);
+}
+
+static void vm_free(struct vm *vm)
+{
+    guest_kill(&vm->guest);
+    fd_close(&vm->disk.fd);
+    if (!vm->is_sibling)
+        guests_free(vm->guests);
+    free(vm->append);
+    free(vm);
 }
 
 static struct kernel *find_kernel(const struct guests *guests, const struct boot_request *boot)
@@ -127,8 +146,6 @@ static bool prepare(struct guests *guests, const struct target_options *options,
 {
     guests->needs.network = options->network;
     guests->needs.marks = options->accel == ACCEL_ICOUNT;
-    if (!hardware_choose(options, &guests->hardware, err))
-        return false;
     for (size_t i = 0; i < count; i++) {
         if (!add_kernel(guests, &boots[i], err))
             return false;
@@ -137,84 +154,111 @@ static bool prepare(struct guests *guests, const struct target_options *options,
            target_agent_program(NULL, false, &guests->agent, err);
 }
 
-static bool qemu_open(struct target *target, const struct boot_request *boots, size_t count,
-                      struct error *err)
+static void adopt(struct target *target, struct vm *vm)
 {
     static const enum basis bases[] = {[ACCEL_KVM] = BASIS_HARDWARE,
                                        [ACCEL_TCG] = BASIS_EMULATED,
                                        [ACCEL_ICOUNT] = BASIS_INSTRUCTIONS};
-    struct guests *guests = mem_new(1, sizeof *guests);
 
-    guests->disk.fd = -1;
-    if (!prepare(guests, target->options, boots, count, err)) {
-        guests_free(guests);
-        return false;
-    }
-    target->state = guests;
+    target->state = vm;
     target->host = text_copy("qemu");
     target->basis = bases[target->options->accel];
     target->can_boot = target->always_boots = target->is_this_machine = true;
     target->scratch = text_copy(GUEST_SCRATCH);
     target->work_dir = getcwd(NULL, 0);
+}
+
+static bool qemu_open(struct target *target, const struct boot_request *boots, size_t count,
+                      struct error *err)
+{
+    struct vm *vm = mem_new(1, sizeof *vm);
+
+    *vm = (struct vm){.guests = mem_new(1, sizeof *vm->guests), .disk.fd = -1};
+    if (!hardware_choose(target->options, &vm->hardware, err) ||
+        !prepare(vm->guests, target->options, boots, count, err)) {
+        vm_free(vm);
+        return false;
+    }
+    adopt(target, vm);
     return true;
 }
 
-static bool ready_disk(struct guests *guests, const struct target_options *options,
-                       struct error *err)
+static const char *disk_folder(const struct target *target)
 {
-    if (guests->disk_is_suspect)
+    return target->options->scratch ? target->options->scratch : "/var/tmp";
+}
+
+static bool ready_disk(const struct target *target, struct error *err)
+{
+    struct vm *vm = target->state;
+
+    if (vm->disk_is_suspect)
         return error_set(err, ERROR_FAILED,
                          "the last guest did not shut down in order, so its scratch disk may have "
                          "lost data; a resumed run starts with a new one");
-    if (guests->disk.fd < 0 && !disk_create(options->scratch ? options->scratch : "/var/tmp",
-                                            options->disk_bytes, &guests->disk, err))
+    if (vm->disk.fd < 0 &&
+        !disk_create(disk_folder(target), target->options->disk_bytes, &vm->disk, err))
         return error_wrap(err, "cannot make the guests' scratch disk");
     return true;
+}
+
+static bool qemu_launch(struct target *target, const struct boot_request *boot, struct error *err)
+{
+    struct vm *vm = target->state;
+    struct guests *guests = vm->guests;
+    struct kernel *kernel = boot ? find_kernel(guests, boot) : guests->kernels.items;
+    const char *append = boot ? boot->append : NULL;
+
+    if (!kernel)
+        return error_set(err, ERROR_FAILED, "this kernel was not named when the target was opened");
+    if (guest_is_launched(&vm->guest))
+        return (!vm->guest.link && kernel == vm->kernel && text_equal(append, vm->append)) ||
+               error_set(err, ERROR_FAILED, "another boot of this guest has begun already");
+    if (!ready_disk(target, err))
+        return false;
+    if (kernel->initramfs < 0 &&
+        !initramfs_build(guests->agent, &kernel->image, &guests->needs, &kernel->initramfs, err))
+        return false;
+    vm->kernel = kernel;
+    text_assign(&vm->append, append);
+    const struct boot_plan plan = {.hardware = &vm->hardware,
+                                   .needs = &guests->needs,
+                                   .image = &kernel->image,
+                                   .disk = &vm->disk,
+                                   .virtiofsd = &guests->virtiofsd,
+                                   .append = vm->append,
+                                   .initramfs = kernel->initramfs};
+    return guest_launch(&plan, &vm->guest, err);
+}
+
+static void qemu_leave(struct target *target, struct error *failure)
+{
+    struct vm *vm = target->state;
+
+    if (!guest_stop(&vm->guest, failure))
+        vm->disk_is_suspect = true;
 }
 
 static bool qemu_enter(struct target *target, const struct boot_request *boot, struct link **out,
                        struct error *err)
 {
-    struct guests *guests = target->state;
-    struct kernel *kernel = boot ? find_kernel(guests, boot) : guests->kernels.items;
+    struct vm *vm = target->state;
 
-    if (!kernel)
-        return error_set(err, ERROR_FAILED, "this kernel was not named when the target was opened");
-    if (!ready_disk(guests, target->options, err))
-        return false;
-    if (kernel->initramfs < 0 &&
-        !initramfs_build(guests->agent, &kernel->image, &guests->needs, &kernel->initramfs, err))
-        return false;
-    const struct boot_plan plan = {.hardware = &guests->hardware,
-                                   .needs = &guests->needs,
-                                   .image = &kernel->image,
-                                   .disk = &guests->disk,
-                                   .virtiofsd = &guests->virtiofsd,
-                                   .append = boot ? boot->append : NULL,
-                                   .initramfs = kernel->initramfs};
-    if (!guest_boot(&plan, &guests->guest, err))
+    if (!qemu_launch(target, boot, err) || !guest_connect(&vm->guest, err))
         return false;
     if (boot && target->options->settle_s > 0 && !clock_sleep(target->options->settle_s, err)) {
-        guest_stop(&guests->guest, err);
+        qemu_leave(target, err);
         return false;
     }
-    target->kernel_config = kernel->image.config_path;
-    *out = guests->guest.link;
+    target->kernel_config = vm->kernel->image.config_path;
+    *out = vm->guest.link;
     return true;
-}
-
-static void qemu_leave(struct target *target, struct error *failure)
-{
-    struct guests *guests = target->state;
-
-    if (!guest_stop(&guests->guest, failure))
-        guests->disk_is_suspect = true;
 }
 
 static bool qemu_close(struct target *target, bool paused, struct error *err)
 {
     (void)paused, (void)err;
-    guests_free(target->state);
+    vm_free(target->state);
     target->state = NULL;
     target->kernel_config = NULL;
     return true;
@@ -224,8 +268,9 @@ static bool qemu_run_counted(struct target *target, const struct job *job,
                              const struct turns *turns, struct job_result *result,
                              double *instructions, struct error *err)
 {
-    const struct guest *guest = &((struct guests *)target->state)->guest;
+    const struct guest *guest = &((struct vm *)target->state)->guest;
 
+    watchdog_reassure(guest->watchdog); /* its byte would be counted */
     monitor_take_count(guest->monitor);
     if (!link_run(guest->link, job, 1, turns, result, NULL, err))
         return false;
@@ -241,6 +286,59 @@ static bool qemu_run_counted(struct target *target, const struct job *job,
     return true;
 }
 
+static const char *why_no_siblings(const struct target *parent, size_t count)
+{
+    /* QEMU's own memory, most of it translated code, and virtiofsd's. */
+    const uint64_t overhead_mib = 256;
+    const struct vm *vm = parent->state;
+
+    if (vm->hardware.accel == ACCEL_ICOUNT)
+        return "instructions are counted, which needs no turns";
+    if (vm->guests->needs.network)
+        return "a guest's waits for the network would end while it is paused";
+    if ((vm->hardware.memory_mib + overhead_mib) * count > host_memory_available("") >> 20)
+        return "the guests do not fit in this machine's memory together; lower --memory";
+    if (vm->disk.fd >= 0 && !disk_copies_fit(&vm->disk, count))
+        return "there is no room for a copy of the scratch disk for each guest; see --scratch";
+    return NULL;
+}
+
+static bool open_sibling(struct target *parent, size_t index, struct target *sibling,
+                         struct error *err)
+{
+    const struct vm *original = parent->state;
+    struct disk disk;
+
+    if (guest_is_launched(&original->guest))
+        return error_set(err, ERROR_FAILED, "cannot copy the scratch disk of a running guest");
+    if (!ready_disk(parent, err))
+        return false;
+    if (!disk_copy(&original->disk, disk_folder(parent), &disk, err))
+        return error_wrap(err, "cannot copy the scratch disk for guest %zu", index + 1);
+    struct vm *vm = mem_new(1, sizeof *vm);
+    *vm = (struct vm){.guests = original->guests,
+                      .is_sibling = true,
+                      .hardware = original->hardware,
+                      .disk = disk};
+    hardware_fix_cpus(&vm->hardware);
+    *sibling = *parent;
+    sibling->kernel_config = sibling->unrest = NULL;
+    adopt(sibling, vm);
+    return true;
+}
+
+static bool set_paused(struct target *sibling, bool paused, struct error *err)
+{
+    return guest_set_paused(&((struct vm *)sibling->state)->guest, paused, err);
+}
+
+static const struct sibling_ops siblings = {
+    .why_not = why_no_siblings,
+    .open = open_sibling,
+    .launch = qemu_launch,
+    .set_paused = set_paused,
+};
+
 const struct target_ops target_qemu = {
     .scheme = "qemu",
     .open = qemu_open,
@@ -248,4 +346,5 @@ const struct target_ops target_qemu = {
     .leave = qemu_leave,
     .close = qemu_close,
     .run_counted = qemu_run_counted,
+    .siblings = &siblings,
 };
