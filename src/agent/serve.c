@@ -64,6 +64,7 @@ static const struct {
     {"root", op_root},
     {"kill", op_kill},
     {"clocks", op_clocks},
+    {"watch-idle", op_watch_idle},
     {"lease", op_lease},
     {"allow-sudo", op_allow_sudo},
     {"goodbye", op_goodbye},
@@ -146,6 +147,7 @@ int serve(struct journal *journal)
     handles_release(&agent.handles);
     root_agent_dismiss(&agent.root_agent);
     tree_end_descendants(NULL);
+    census_release(&agent.census);
     free(agent.knob_locks.items);
     buf_release(&controller.pending);
     return connected ? 0 : ERROR_FAILED;

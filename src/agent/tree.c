@@ -16,11 +16,7 @@
 #include "base/text.h"
 #include "protocol/task_state.h"
 
-struct pids {
-    VEC_FIELDS(pid_t);
-};
-
-static void pids_release(struct pids *pids)
+void pids_release(struct pids *pids)
 {
     free(pids->items);
 }
@@ -30,7 +26,7 @@ static int by_pid(const void *a, const void *b)
     return *(const pid_t *)a - *(const pid_t *)b;
 }
 
-static void list_pids(const char *folder, struct pids *out)
+void list_pids(const char *folder, struct pids *out)
 {
     DIR *dir = opendir(folder);
 
@@ -77,7 +73,8 @@ static bool read_stat(pid_t pid, pid_t thread, struct process *out)
     enum {
         PPID = 4,
         PGRP,
-        MINFLT = 10,
+        FLAGS = 9,
+        MINFLT,
         CMINFLT,
         MAJFLT,
         CMAJFLT,
@@ -87,13 +84,16 @@ static bool read_stat(pid_t pid, pid_t thread, struct process *out)
         CSTIME,
         THREADS = 20
     };
+    const uint64_t kernel_thread_flag = 0x00200000;
     SCOPED(buf_release) struct buf text = {0};
     uint64_t column[THREADS + 1];
 
     /* The name before the columns may hold anything, even a parenthesis. */
     char *at = read_task_file(pid, thread, "stat", &text) ? strrchr(buf_str(&text), ')') : NULL;
-    if (!at || strlen(at) < 4)
+    const char *name = strchr(buf_str(&text), '(');
+    if (!at || !name || strlen(at) < 4)
         return false;
+    *at = '\0';
     const char state = at[2];
     at += 3;
     for (size_t i = PPID; i <= THREADS; i++)
@@ -112,8 +112,26 @@ static bool read_stat(pid_t pid, pid_t thread, struct process *out)
                      .sys_s = (double)column[CSTIME] * tick_s(),
                      .minor_faults = column[CMINFLT],
                      .major_faults = column[CMAJFLT]},
+        .is_kernel_thread = column[FLAGS] & kernel_thread_flag,
     };
+    snprintf(out->name, sizeof out->name, "%s", name + 1);
     return state != 'X';
+}
+
+bool process_read(pid_t pid, struct process *out)
+{
+    return read_stat(pid, 0, out);
+}
+
+bool process_cpu_time(pid_t pid, double *seconds)
+{
+    struct timespec exact;
+    clockid_t clock;
+
+    if (clock_getcpuclockid(pid, &clock) != 0 || clock_gettime(clock, &exact) < 0)
+        return false;
+    *seconds = (double)exact.tv_sec + (double)exact.tv_nsec * 1e-9;
+    return true;
 }
 
 static bool is_stranger(const struct tree *tree, pid_t pid)
@@ -212,12 +230,9 @@ static void add_times(const struct process *process, struct job_usage *usage)
 {
     const double user_s = (double)process->user_ticks * tick_s();
     const double sys_s = (double)process->sys_ticks * tick_s();
-    double rest_s = 0;
-    struct timespec exact;
-    clockid_t clock;
+    double exact_s;
+    const double rest_s = process_cpu_time(process->pid, &exact_s) ? exact_s - user_s - sys_s : 0;
 
-    if (clock_getcpuclockid(process->pid, &clock) == 0 && clock_gettime(clock, &exact) == 0)
-        rest_s = (double)exact.tv_sec + (double)exact.tv_nsec * 1e-9 - user_s - sys_s;
     usage->user_s += user_s + rest_s / 2 + process->children.user_s;
     usage->sys_s += sys_s + rest_s / 2 + process->children.sys_s;
 }

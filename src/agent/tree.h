@@ -5,6 +5,7 @@
 #include <sys/resource.h>
 #include <sys/types.h>
 
+#include "protocol/cpu_split.h"
 #include "protocol/job.h"
 
 struct process {
@@ -14,7 +15,21 @@ struct process {
     uint64_t user_ticks, sys_ticks;
     struct job_usage children; /* times and faults of those that it has reaped */
     uint64_t minor_faults, major_faults;
+    bool is_kernel_thread;
+    char name[PROCESS_NAME_SIZE];
 };
+
+/* Each is false if the process has gone. */
+bool process_read(pid_t pid, struct process *out);
+bool process_cpu_time(pid_t pid, double *seconds);
+
+struct pids {
+    VEC_FIELDS(pid_t);
+};
+
+/* Adds the numbers among the names in a folder, ascending. */
+void list_pids(const char *folder, struct pids *out);
+void pids_release(struct pids *pids);
 
 /* Set `root`, and scan as often as needed. Owns its arrays. */
 struct tree {

@@ -54,6 +54,8 @@ bool link_run(struct link *link, const struct job *jobs, size_t count, const str
         *overall = (struct turns_result){message_real(&reply, "machine-busy"),
                                          (enum freezer)message_int(&reply, "freezer"),
                                          message_int(&reply, "escaped") != 0};
+    if (overall)
+        overall->cpu = wire_take_cpu_split(&reply);
     return true;
 }
 

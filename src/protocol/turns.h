@@ -4,6 +4,8 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+#include "protocol/cpu_split.h"
+
 enum turn_style {
     /* One job after another, left alone, until one fails. Of several, only that one's output is
      * written to its file. */
@@ -28,4 +30,5 @@ struct turns_result {
     double machine_busy_s; /* CPU time of the whole machine meanwhile, by the tick */
     enum freezer freezer;  /* the one that was used */
     bool escaped;          /* a process went on while its tree was frozen: the times are void */
+    struct cpu_split cpu;
 };

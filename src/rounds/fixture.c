@@ -180,6 +180,8 @@ void fixtures_release(struct fixtures *fixtures, struct connection *connection)
         struct fixture *fixture = &fixtures->items[i];
 
         note_outside_work(fixture);
+        foreign_work_note(&fixture->foreign, fixture->workload.spec->ops->name,
+                          fixture->workload.notes);
         fixture->workload.link = connection->link;
         if (fixture->workload.spec->ops->tear_down)
             fixture->workload.spec->ops->tear_down(&fixture->workload);

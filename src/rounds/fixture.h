@@ -2,6 +2,7 @@
 #pragma once
 
 #include "rounds/connection.h"
+#include "rounds/foreign_work.h"
 #include "spec/plan.h"
 #include "store/store.h"
 
@@ -37,6 +38,7 @@ struct fixture {
     bool has_samples; /* in the results file */
     /* Over its timed trials: in the jobs' trees, and elsewhere on the machine. */
     double wall_s, inside_cpu_s, outside_cpu_s;
+    struct foreign_work foreign;
 };
 
 /* Those whose set-up has begun. Owns them. All zeros is empty. */

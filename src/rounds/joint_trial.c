@@ -71,7 +71,7 @@ bool joint_trial_run(struct joint_trial *joint, enum turn_style style, double sl
                                   .seed = random_next(first->random)};
     const bool ok = target->basis == BASIS_INSTRUCTIONS
                         ? target->ops->run_counted(target, jobs, &joint->turns, joint->results,
-                                                   &joint->instructions, err)
+                                                   &joint->overall, &joint->instructions, err)
                         : link_run(fixture_of(joint)->link, jobs, joint->count, &joint->turns,
                                    joint->results, &joint->overall, err);
     return ok || blame(joint, joint->count == 1 ? joint->visits : NULL, err);
@@ -137,6 +137,9 @@ static void account_for_cpu(const struct joint_trial *joint)
     struct fixture *fixture = joint->visits->fixture;
     double inside_s = 0;
 
+    /* A client's server is not foreign, but only one that ktoll started can be told apart. */
+    if (!joint->trials[0].is_client || joint->visits->workload.services.count > 0)
+        foreign_work_add(&fixture->foreign, &joint->overall.cpu, joint->instructions);
     if (fixture->workload.basis != BASIS_HARDWARE || joint->trials[0].is_client ||
         joint->turns.style == TURNS_PACED || joint->visits->workload.services.count > 0)
         return;
@@ -223,6 +226,7 @@ bool trials_run_in_series(const struct series_entry *entries, size_t count, size
                 blame(joints, count == 1 ? joints->visits : NULL, err));
     for (size_t i = 0; i < prepared; i++) {
         joints[i].results[0] = results[i];
+        joints[i].overall.cpu = i + 1 == count ? overall.cpu : (struct cpu_split){0};
         joints[i].overall.machine_busy_s = overall.machine_busy_s / (double)count;
         ok = ok && joint_trial_finish(&joints[i], entries[i].number, err);
         joint_trial_release(&joints[i]);

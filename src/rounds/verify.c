@@ -108,6 +108,8 @@ bool verify_machine(struct verifier *verifier, const struct connection *connecti
     bool ok = recipe_verify_machine(&verifier->switching->recipes[record->variant], seen,
                                     &record->proofs, err);
 
+    if (connection->target.unrest)
+        notes_add(&verifier->host->notes, "not-at-rest", "%s", connection->target.unrest);
     for (size_t i = 0; ok && i < variant->checks.count; i++)
         ok = run_check(verifier, connection, record, variant->checks.items[i], err);
     if (!ok)

@@ -98,7 +98,7 @@ static const struct option_def target_rows[] = {
      .apply = apply_boot},
     {"boot-timeout", OPTION_DURATION, "TIME", "Give up on a boot that takes longer.",
      IN_SPEC(target.boot_timeout_s)},
-    {"settle", OPTION_DURATION, "TIME", "Leave the machine idle for this long after a boot.",
+    {"settle", OPTION_DURATION, "TIME", "Idle time after a boot, before ktoll waits for rest.",
      IN_SPEC(target.settle_s)},
     {"reset-command", OPTION_TEXT, "CMD",
      "A shell line, run here, that resets a host that does not come back.",

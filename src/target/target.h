@@ -97,7 +97,8 @@ struct target_ops {
     bool (*close)(struct target *target, bool paused, struct error *err);
     /* With BASIS_INSTRUCTIONS: runs one trial as link_run does, and counts its instructions. */
     bool (*run_counted)(struct target *target, const struct job *job, const struct turns *turns,
-                        struct job_result *result, double *instructions, struct error *err);
+                        struct job_result *result, struct turns_result *overall,
+                        double *instructions, struct error *err);
     const struct sibling_ops *siblings; /* or NULL */
 };
 

@@ -1,18 +1,17 @@
 #include "target/boot/booted.h"
 
-#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/clock.h"
 #include "base/text.h"
 #include "link/files.h"
 #include "link/jobs.h"
 #include "target/boot/boot_line.h"
+#include "target/rest.h"
 
 #define USUAL_KEY "boot.usual"
 
-enum { DEFAULT_SETTLE_S = 30, START_UP_S = 300, LEASE_RENEWAL_S = 10 };
+enum { START_UP_S = 300, QUIET_S = 3, MOST_UNREST_S = 180 };
 
 static bool read_line(struct link *link, const char *path, char **out, struct error *err)
 {
@@ -100,18 +99,9 @@ static bool await_start_up(struct link *link, struct error *err)
     return link_run(link, &job, 1, NULL, &result, NULL, err);
 }
 
-bool booted_settle(const struct target *target, struct link *link, struct error *err)
+bool booted_settle(struct target *target, struct link *link, struct error *err)
 {
-    const double given_s = target->options->settle_s;
-    struct remote_info unused;
+    const struct rest_wait rest = {target->options->settle_s, QUIET_S, MOST_UNREST_S};
 
-    if (!await_start_up(link, err))
-        return false;
-    const double end = clock_now() + (given_s > 0 ? given_s : DEFAULT_SETTLE_S);
-    while (clock_now() < end) {
-        if (!clock_sleep(fmin(end - clock_now(), LEASE_RENEWAL_S), err) ||
-            !link_stat(link, "/", &unused, err))
-            return false;
-    }
-    return true;
+    return await_start_up(link, err) && rest_await(target, link, &rest, err);
 }

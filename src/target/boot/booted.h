@@ -24,5 +24,5 @@ void booted_release(struct booted *booted);
 void booted_usual(struct target *target, const struct booted *now, struct booted *out);
 bool booted_usual_is_known(const struct target *target);
 
-/* Waits until the start-up has finished, and then for the target's settling time. */
-bool booted_settle(const struct target *target, struct link *link, struct error *err);
+/* Waits until the start-up has finished, and then for the machine to come to rest. */
+bool booted_settle(struct target *target, struct link *link, struct error *err);

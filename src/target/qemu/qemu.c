@@ -5,7 +5,6 @@
 #include <sys/utsname.h>
 #include <unistd.h>
 
-#include "base/clock.h"
 #include "base/file.h"
 #include "base/text.h"
 #include "link/jobs.h"
@@ -15,6 +14,7 @@
 #include "target/qemu/host_memory.h"
 #include "target/qemu/initramfs.h"
 #include "target/qemu/share.h"
+#include "target/rest.h"
 
 struct kernel {
     const struct boot_request *request; /* the first that names it */
@@ -243,10 +243,14 @@ static bool qemu_enter(struct target *target, const struct boot_request *boot, s
                        struct error *err)
 {
     struct vm *vm = target->state;
+    /* It starts no services, so what is left of its boot is work that runs until it is done. */
+    const struct rest_wait rest = {.idle_s = boot ? target->options->settle_s : 0,
+                                   .quiet_s = 0.05,
+                                   .most_s = vm->hardware.boot_timeout_s};
 
     if (!qemu_launch(target, boot, err) || !guest_connect(&vm->guest, err))
         return false;
-    if (boot && target->options->settle_s > 0 && !clock_sleep(target->options->settle_s, err)) {
+    if (!rest_await(target, vm->guest.link, &rest, err)) {
         qemu_leave(target, err);
         return false;
     }
@@ -266,13 +270,13 @@ static bool qemu_close(struct target *target, bool paused, struct error *err)
 
 static bool qemu_run_counted(struct target *target, const struct job *job,
                              const struct turns *turns, struct job_result *result,
-                             double *instructions, struct error *err)
+                             struct turns_result *overall, double *instructions, struct error *err)
 {
     const struct guest *guest = &((struct vm *)target->state)->guest;
 
     watchdog_reassure(guest->watchdog); /* its byte would be counted */
     monitor_take_count(guest->monitor);
-    if (!link_run(guest->link, job, 1, turns, result, NULL, err))
+    if (!link_run(guest->link, job, 1, turns, result, overall, err))
         return false;
     const struct instruction_count count = monitor_take_count(guest->monitor);
     if (job_succeeded(result) && (count.marks != 2 || count.instructions == 0)) {
