@@ -41,8 +41,9 @@ static void a_clock_that_runs_on_is_caught(void **state)
 {
     const struct target_ops pretended = {.siblings =
                                              &(struct sibling_ops){.set_paused = pause_nothing}};
-    struct target local = {.options = &(struct target_options){0},
-                           .checkpoint = &(struct checkpoint){0}};
+    static const struct target_options options;
+    static struct checkpoint checkpoint;
+    struct target local = {.options = &options, .checkpoint = &checkpoint};
     const char *why_not = NULL;
     struct link *link;
 
