@@ -36,52 +36,206 @@ char *placeholders_in_word(const char *word, const struct strmap *values)
     return buf_take(&out);
 }
 
-/* `quote` is the one that is open at this place, or 0. It is closed around the value, unless that
- * needs no quoting: inside $((...)) a number must stand bare. */
-static void add_quoted(struct buf *out, const char *value, char quote)
-{
-    SCOPED(buf_release) struct buf quoted = {0};
+/* What can be open at a place in a shell line, besides ' " ` and ( . */
+enum {
+    IN_ARITHMETIC = 'm',
+    IN_CASE = 'c',        /* where ')' ends a pattern */
+    IN_ESCAPES = 'e',     /* bash's $'...' */
+    IN_DOCUMENT = 'd',    /* a here-document */
+    IN_RAW_DOCUMENT = 'r' /* one whose delimiter is quoted */
+};
 
-    text_shell_quote(&quoted, value);
-    if (quote && !text_equal(buf_str(&quoted), value))
-        buf_printf(out, "%c%s%c", quote, buf_str(&quoted), quote);
-    else
-        buf_puts(out, buf_str(&quoted));
+/* Copies a shell line, and follows its quoting. */
+struct shell_scan {
+    const char *at;
+    bool in_word;
+    struct buf open;           /* a stack */
+    struct strlist delimiters; /* of here-documents, each after its kind and '-' or ' ' */
+    size_t documents_ended;
+    struct buf out;
+};
+
+static char innermost(const struct shell_scan *scan)
+{
+    return (char)(scan->open.size ? scan->open.data[scan->open.size - 1] : '\0');
 }
 
-/* Follows the shell's quoting over one character. `open` is a stack of ' " ` and ( . */
-static void track_quotes(struct buf *open, const char *start, const char *at)
+static bool is_one_of(char c, const char *set)
 {
-    const int inner = open->size ? open->data[open->size - 1] : 0;
-    const bool closes = *at == (inner == '(' ? ')' : inner);
-    const bool opens_substitution = *at == '`' || (*at == '(' && at > start && at[-1] == '$');
+    return c && strchr(set, c);
+}
 
-    if (closes)
-        buf_truncate(open, open->size - 1);
-    else if (inner == '"' ? opens_substitution : inner != '\'' && strchr("'\"`(", *at) != NULL)
-        buf_putc(open, *at);
+static void copy(struct shell_scan *scan, size_t size)
+{
+    buf_add(&scan->out, scan->at, size);
+    scan->at += size;
+}
+
+static void escape_expansions(struct buf *text)
+{
+    SCOPED(mem_free) char *plain = buf_take(text);
+
+    for (const char *c = plain; *c; c++)
+        buf_printf(text, "%s%c", strchr("\\`$", *c) ? "\\" : "", *c);
+}
+
+/* An open quote is closed around the value, unless that needs no quoting: inside $((...)) a number
+ * must stand bare. Each pair of backquotes around it takes a layer of backslashes away. */
+static void add_value(struct shell_scan *scan, const char *value)
+{
+    const char inner = innermost(scan);
+    const char *quote = inner == '"' ? "\"" : inner == '\'' || inner == IN_ESCAPES ? "'" : "";
+    SCOPED(buf_release) struct buf quoted = {0}, text = {0};
+
+    text_shell_quote(&quoted, value);
+    if (inner == IN_DOCUMENT || inner == IN_RAW_DOCUMENT || text_equal(buf_str(&quoted), value))
+        buf_puts(&text, value);
+    else
+        buf_printf(&text, "%s%s%s%s", quote, buf_str(&quoted), inner == IN_ESCAPES ? "$" : "",
+                   quote);
+    if (inner == IN_DOCUMENT)
+        escape_expansions(&text);
+    for (const char *open = buf_str(&scan->open); (open = strchr(open, '`')); open++)
+        escape_expansions(&text);
+    buf_puts(&scan->out, buf_str(&text));
+    scan->in_word = true;
+}
+
+/* At "<<". */
+static void announce_document(struct shell_scan *scan)
+{
+    const bool strips_tabs = scan->at[2] == '-';
+    SCOPED(buf_release) struct buf word = {0};
+    bool is_raw = false;
+
+    copy(scan, strips_tabs ? 3 : 2);
+    copy(scan, strspn(scan->at, " \t"));
+    for (bool quoted = false; *scan->at && (quoted || !strchr(" \t\n;&|<>()", *scan->at));
+         copy(scan, 1)) {
+        quoted ^= is_one_of(*scan->at, "'\"");
+        if (strchr("'\"\\", *scan->at))
+            is_raw = true;
+        else
+            buf_putc(&word, *scan->at);
+    }
+    strlist_addf(&scan->delimiters, "%c%c%s", is_raw ? IN_RAW_DOCUMENT : IN_DOCUMENT,
+                 strips_tabs ? '-' : ' ', buf_str(&word));
+}
+
+/* At the start of a line: enters the next here-document, and leaves it at its delimiter. */
+static void follow_documents(struct shell_scan *scan)
+{
+    if (scan->documents_ended == scan->delimiters.count)
+        return;
+
+    const char *entry = scan->delimiters.items[scan->documents_ended], *delimiter = entry + 2;
+    const char *line = scan->at + (entry[1] == '-' ? strspn(scan->at, "\t") : 0);
+    const size_t size = strcspn(line, "\n");
+
+    if (!strchr(buf_str(&scan->open), entry[0]))
+        buf_putc(&scan->open, entry[0]);
+    if (size == strlen(delimiter) && text_starts(line, delimiter)) {
+        copy(scan, (size_t)(line - scan->at) + size);
+        buf_truncate(&scan->open, scan->open.size - 1);
+        scan->documents_ended++;
+    }
+}
+
+static bool at_keyword(const struct shell_scan *scan, const char *word)
+{
+    size_t before = scan->out.size;
+
+    while (before && is_one_of(scan->out.data[before - 1], " \t"))
+        before--;
+    return (!before || strchr("\n;&|({`", scan->out.data[before - 1])) &&
+           text_starts(scan->at, word) && strchr(" \t\n;&|)`", scan->at[strlen(word)]);
+}
+
+static void enter(struct shell_scan *scan, char construct, size_t size)
+{
+    buf_putc(&scan->open, construct);
+    copy(scan, size);
+}
+
+static void leave(struct shell_scan *scan, size_t size)
+{
+    buf_truncate(&scan->open, scan->open.size - 1);
+    copy(scan, size);
+}
+
+/* Outside quotes and here-documents. */
+static void scan_code(struct shell_scan *scan, bool starts_word)
+{
+    const char *at = scan->at;
+    const bool computes = strchr(buf_str(&scan->open), IN_ARITHMETIC) != NULL;
+
+    if (*at == '#' && starts_word && !computes)
+        copy(scan, strcspn(at, innermost(scan) == '`' ? "`\n" : "\n"));
+    else if (text_starts(at, "<<<"))
+        copy(scan, 3);
+    else if (text_starts(at, "<<") && !computes)
+        announce_document(scan);
+    else if (text_starts(at, "$'"))
+        enter(scan, IN_ESCAPES, 2);
+    else if (at_keyword(scan, "case"))
+        enter(scan, IN_CASE, strlen("case"));
+    else if (innermost(scan) == IN_CASE && at_keyword(scan, "esac"))
+        leave(scan, strlen("esac"));
+    else if (strchr("'\"`(", *at))
+        enter(scan, *at, 1);
+    else
+        copy(scan, 1);
+}
+
+static void scan_next(struct shell_scan *scan)
+{
+    const char *at = scan->at, inner = innermost(scan);
+    const bool is_literal = inner == '\'' || inner == IN_RAW_DOCUMENT;
+    const bool expands = !is_literal && inner != IN_ESCAPES;
+    const bool is_quoted = inner == '"' || inner == '\'' || inner == IN_ESCAPES;
+    const bool starts_word = !scan->in_word;
+    const int closer = inner == '(' ? ')' : inner == IN_ESCAPES ? '\'' : inner;
+
+    scan->in_word = is_quoted || !strchr(" \t\n;&|(<>", *at);
+    if (*at == '\\' && at[1] && !is_literal) {
+        scan->in_word = at[1] != '\n' || !starts_word;
+        copy(scan, 2);
+    } else if (*at == '\n' && !is_quoted) {
+        copy(scan, 1);
+        follow_documents(scan);
+    } else if (inner == IN_ARITHMETIC && text_starts(at, "))")) {
+        leave(scan, 2);
+    } else if (*at == closer && strchr("'\"`)", *at)) {
+        leave(scan, 1);
+    } else if (expands && text_starts(at, "$((")) {
+        enter(scan, IN_ARITHMETIC, 3);
+    } else if (expands && (*at == '`' || text_starts(at, "$("))) {
+        enter(scan, *at == '`' ? '`' : '(', *at == '`' ? 1 : 2);
+        scan->in_word = false;
+    } else if (expands && inner != '"' && inner != IN_DOCUMENT) {
+        scan_code(scan, starts_word);
+    } else {
+        copy(scan, 1);
+    }
 }
 
 char *placeholders_in_shell_line(const char *line, const struct strmap *values)
 {
-    SCOPED(buf_release) struct buf open = {0};
-    struct buf out = {0};
+    struct shell_scan scan = {.at = line};
 
-    for (const char *at = line; *at; at++) {
-        const struct strpair *found = placeholder_at(line, at, values);
-        const char *inner = open.size ? &open.data[open.size - 1] : "";
+    while (*scan.at) {
+        const struct strpair *found = placeholder_at(line, scan.at, values);
 
         if (found) {
-            add_quoted(&out, found->value, (char)(*inner == '\'' || *inner == '"' ? *inner : '\0'));
-            at += strlen(found->key) + 1;
-        } else if (*at == '\\' && at[1] && *inner != '\'') {
-            buf_add(&out, at++, 2);
+            add_value(&scan, found->value);
+            scan.at += strlen(found->key) + 2;
         } else {
-            buf_putc(&out, *at);
-            track_quotes(&open, line, at);
+            scan_next(&scan);
         }
     }
-    return buf_take(&out);
+    buf_release(&scan.open);
+    strlist_release(&scan.delimiters);
+    return buf_take(&scan.out);
 }
 
 static bool is_shell(const char *program)
@@ -96,13 +250,21 @@ static bool is_shell(const char *program)
     return false;
 }
 
-/* The word after "sh -c", "bash -e -c" or "bash -ec", wherever in the command that stands. */
+/* The word after "sh -c", "bash -ec" or "bash -o pipefail -c", wherever in the command it is. */
 static bool is_script(const struct strlist *command, size_t index)
 {
     bool has_c = false;
 
-    for (; index > 0 && command->items[index - 1][0] == '-'; index--)
-        has_c |= command->items[index - 1][1] != '-' && strchr(command->items[index - 1], 'c');
+    while (index > 0) {
+        const char *word = command->items[index - 1];
+        const char *before = index > 1 ? command->items[index - 2] : "";
+
+        if (is_one_of(*word, "-+"))
+            has_c |= word[1] != '-' && strchr(word, 'c');
+        else if (!is_one_of(*before, "-+") || before[1] == '-' || !text_ends(before, "o"))
+            break;
+        index--;
+    }
     return has_c && index > 0 && is_shell(command->items[index - 1]);
 }
 
@@ -118,9 +280,32 @@ void placeholders_in_command(const struct strlist *command, const struct strmap 
     }
 }
 
-bool placeholder_is_in(const char *text, const char *name)
+static bool is_expanded(char *(*expand)(const char *, const struct strmap *), const char *text,
+                        const char *name)
 {
-    SCOPED(mem_free) char *placeholder = text_format("{%s}", name);
+    SCOPED(strmap_release) struct strmap values = {0};
 
-    return text && strstr(text, placeholder);
+    strmap_set(&values, name, "0");
+    SCOPED(mem_free) char *expanded = text ? expand(text, &values) : NULL;
+    return !text_equal(expanded, text);
+}
+
+bool placeholder_is_in_word(const char *word, const char *name)
+{
+    return is_expanded(placeholders_in_word, word, name);
+}
+
+bool placeholder_is_in_shell_line(const char *line, const char *name)
+{
+    return is_expanded(placeholders_in_shell_line, line, name);
+}
+
+bool placeholder_is_in_command(const struct strlist *command, const char *name)
+{
+    for (size_t i = 0; i < command->count; i++) {
+        if (is_script(command, i) ? placeholder_is_in_shell_line(command->items[i], name)
+                                  : placeholder_is_in_word(command->items[i], name))
+            return true;
+    }
+    return false;
 }

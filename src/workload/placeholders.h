@@ -13,4 +13,7 @@ char *placeholders_in_shell_line(const char *line, const struct strmap *values);
 void placeholders_in_command(const struct strlist *command, const struct strmap *values,
                              struct strlist *out);
 
-bool placeholder_is_in(const char *text, const char *name);
+/* Whether {name} would be replaced there: not in ${name}, nor in a comment. A text may be NULL. */
+bool placeholder_is_in_word(const char *word, const char *name);
+bool placeholder_is_in_shell_line(const char *line, const char *name);
+bool placeholder_is_in_command(const struct strlist *command, const char *name);

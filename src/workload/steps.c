@@ -29,17 +29,16 @@ void steps_placeholders(const struct workload_visit *visit, const struct workloa
 
 bool steps_mention_per_visit(const struct workload_spec *spec, const char *name)
 {
-    return placeholder_is_in(spec->setup, name) || placeholder_is_in(spec->teardown, name);
+    return placeholder_is_in_shell_line(spec->setup, name) ||
+           placeholder_is_in_shell_line(spec->teardown, name);
 }
 
 bool steps_mention(const struct workload_spec *spec, const char *name)
 {
-    for (size_t i = 0; i < spec->command.count; i++) {
-        if (placeholder_is_in(spec->command.items[i], name))
-            return true;
-    }
-    return placeholder_is_in(spec->prepare, name) || placeholder_is_in(spec->cleanup, name) ||
-           placeholder_is_in(spec->read, name) || steps_mention_per_visit(spec, name);
+    return placeholder_is_in_command(&spec->command, name) ||
+           placeholder_is_in_shell_line(spec->prepare, name) ||
+           placeholder_is_in_shell_line(spec->cleanup, name) ||
+           placeholder_is_in_word(spec->read, name) || steps_mention_per_visit(spec, name);
 }
 
 static void describe_step(const struct workload_visit *visit, const struct workload_case *a_case,
