@@ -3,18 +3,44 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <string.h>
+#include <sys/stat.h>
+#include <sys/vfs.h>
 
 #include "base/file.h"
 #include "base/text.h"
 
+/* The kernel's own files, as in /proc and /sys, take no room. */
+static bool is_stored(const char *path, const struct stat *info)
+{
+    struct statfs filesystem;
+
+    return info->st_blocks > 0 || statfs(path, &filesystem) < 0 || filesystem.f_blocks > 0;
+}
+
 bool knob_read(const char *path, char **out, struct error *err)
 {
     SCOPED(buf_release) struct buf text = {0};
+    struct stat info;
 
+    if (stat(path, &info) < 0)
+        return error_errno(err, ERROR_STATE, "cannot read '%s'", path);
+    if (!S_ISREG(info.st_mode))
+        return error_set(err, ERROR_STATE, "%s is no knob, but a device, pipe or folder", path);
     buf_reserve(&text, 0);
     if (!file_read(path, 65536, &text, err))
         return false;
-    const char *open = strpbrk(text.data, "[(");
+    if (is_stored(path, &info)) {
+        /* Only one whole line comes back byte for byte. */
+        if (strcspn(text.data, "\n") + 1 != (size_t)info.st_size || !text_ends(text.data, "\n"))
+            return error_set(err, ERROR_STATE,
+                             "%s is no knob, but an ordinary file that is not one whole line",
+                             path);
+        *out = text_copy_n(text.data, text.size - 1);
+        return true;
+    }
+
+    /* "always [madvise] never" marks a choice, but a sysctl's brackets are its own text. */
+    const char *open = text_starts(path, "/proc/sys/") ? NULL : strpbrk(text.data, "[(");
     const char *close = open ? strchr(open, *open == '[' ? ']' : ')') : NULL;
     *out =
         close ? text_copy_n(open + 1, (size_t)(close - open - 1)) : text_copy(text_trim(text.data));

@@ -11,7 +11,7 @@
 /* A second ktoll would take our value for the old one, and "restore" it after we have gone. */
 static bool lock(struct agent *agent, const char *path, struct error *err)
 {
-    const int fd = open(path, O_RDONLY | O_CLOEXEC);
+    const int fd = open(path, O_RDONLY | O_NONBLOCK | O_NOCTTY | O_CLOEXEC);
 
     if (fd < 0)
         return true;

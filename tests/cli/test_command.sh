@@ -15,6 +15,23 @@ test_a_scripted_cost_comes_out_exactly() {
              | .metric == "rate" and .rounds == 16 and (.cost_pct - 25 | fabs) < 1e-6 and .verdict == "slower"'
 }
 
+test_a_file_that_is_no_knob_stays_as_it_is() {
+    local file
+    printf '[server]\nport = 1\n' >lines
+    printf 7 >unended
+    mkfifo pipe
+    for file in lines unended pipe; do
+        expect 3 "$KTOLL" run "${ONCE[@]}" --allow-knobs --knob "$PWD/$file=1" -- true
+        has err "$file is no knob"
+    done
+    [ "$(cat lines unended)" = $'[server]\nport = 1\n7' ]
+}
+
+test_a_parameter_that_only_the_shell_would_expand_is_refused() {
+    expect 2 "$KTOLL" run "${ONCE[@]}" --param n=1,2 --command 'echo ${n} # {n}'
+    has err "'n' would change nothing"
+}
+
 test_rounds_are_mirrored_and_follow_the_seed() {
     local seed
     for seed in 1 1 2; do

@@ -237,7 +237,7 @@ static char *changed_knob(const struct fixture *f)
     char *path = text_format("%s/knob", f->dir);
     struct error err;
 
-    assert_ok(file_write(path, "a [old] b\n", 10, 0600, &err));
+    assert_ok(file_write(path, "a [old] b \n", 11, 0600, &err));
     assert_ok(set_knob(f->link, path, &err));
     assert_file_holds(path, "new\n");
     return path;
@@ -256,7 +256,7 @@ static void a_knob_is_restored_and_has_one_owner(void **state)
     assert_contains(err.message, "another ktoll");
     stop_agent(&second);
     assert_ok(link_restore_knobs(f->link, &err));
-    assert_file_holds(knob, "old\n");
+    assert_file_holds(knob, "a [old] b \n");
 }
 
 static void a_lapsed_lease_puts_everything_back(void **state)
@@ -271,7 +271,7 @@ static void a_lapsed_lease_puts_everything_back(void **state)
     message_add_real(&lease, "seconds", 0.05);
     assert_ok(link_call(f->link, &lease, 60, NULL, &err));
     assert_true(child_wait(&f->guardian, 60));
-    assert_file_holds(knob, "old\n");
+    assert_file_holds(knob, "a [old] b \n");
     assert_int_equal(kill(daemon, 0), -1);
     assert_int_equal(access(f->file, F_OK), -1);
 }
@@ -289,7 +289,7 @@ static void the_next_agent_undoes_what_a_killed_one_left(void **state)
     /* Its lock may outlast its socket by a moment. */
     usleep(100000);
     start_agent(f, 0);
-    assert_file_holds(knob, "old\n");
+    assert_file_holds(knob, "a [old] b \n");
 }
 
 /* Two jobs that compute, and log their name as they go. */
