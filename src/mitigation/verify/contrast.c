@@ -188,6 +188,18 @@ static bool check_configs(struct side a, struct side b, struct error *err)
     return true;
 }
 
+/* Reading both states is dear, and is done for every pair of variants. Without a parameter that
+ * may be misspelt, a pair can fail only if it asks for different states and nothing else. */
+static bool may_be_refused(const struct recipe *a, const struct recipe *b)
+{
+    if (!text_equal(a->goal->append, b->goal->append))
+        return true;
+    return !goals_differ_in(a->goal, b->goal, EXTRA_ENV) &&
+           (!text_equal(a->goal->kernel, b->goal->kernel) ||
+            !strmap_equal(&a->settings, &b->settings) ||
+            !strmap_equal(&a->goal->knobs, &b->goal->knobs));
+}
+
 bool recipe_verify_contrast(const struct recipe *recipe, const struct snapshot *seen,
                             const struct recipe *other, const struct snapshot *other_seen,
                             struct error *err)
@@ -200,7 +212,7 @@ bool recipe_verify_contrast(const struct recipe *recipe, const struct snapshot *
     if (!check_configs(a, b, err))
         return false;
     /* Another initrd or other modules may read a parameter that the kernel does not know. */
-    if (recipe->goal->as_observed || other->goal->as_observed ||
+    if (!may_be_refused(recipe, other) || recipe->goal->as_observed || other->goal->as_observed ||
         goals_differ_in(recipe->goal, other->goal, EXTRA_INITRD) ||
         goals_differ_in(recipe->goal, other->goal, EXTRA_MODULES) || switches_differ(a, b) ||
         machines_differ(a, b))
