@@ -22,7 +22,8 @@ static const struct option_def options[] = {
     {"ssh-config", OPTION_FILE, "FILE", "A configuration file for ssh, in place of your own."},
     {"save", OPTION_FILE, "FILE", "Also write a snapshot, for --from and --diff."},
     {"diff", OPTION_FILE, "OTHER",
-     "Show only what differs from OTHER, which is anything that --from or --root reads."},
+     "Show what has changed from OTHER, which is anything that --from or --root reads, to the "
+     "running machine. With --from or --root, show the change from that file to OTHER."},
     {"evidence", OPTION_FLAG, NULL, "Show every mitigation, with how its state was read."},
 };
 
@@ -113,8 +114,21 @@ static const char *source_name(const struct args *args)
     return root ? root : from ? from : target ? target : "this machine";
 }
 
+/* A running machine is newer than any file. Two files are taken in the order of the usage line. */
+static void write_differences(const struct args *args, const struct snapshot *snapshot,
+                              const struct snapshot *other, struct buf *out)
+{
+    const bool runs = !args_text(args, "root") && !args_text(args, "from");
+    const char *name = source_name(args), *other_name = args_text(args, "diff");
+    SCOPED(differences_release) struct differences differences = {0};
+
+    snapshot_diff(runs ? other : snapshot, runs ? snapshot : other, &differences);
+    status_write_differences(&differences, runs ? other_name : name, runs ? name : other_name, out);
+}
+
+/* `other` may be NULL. */
 static int show(const struct args *args, const struct snapshot *snapshot,
-                const struct differences *differences)
+                const struct snapshot *other)
 {
     SCOPED(view_release) struct status_view view = {0};
     SCOPED(buf_release) struct buf text = {0};
@@ -123,12 +137,16 @@ static int show(const struct args *args, const struct snapshot *snapshot,
     if (console_wants_json(args)) {
         json_t *json = status_json(&view);
 
-        if (differences)
-            json_object_set_new(json, "differences", status_json_differences(differences));
+        if (other) {
+            SCOPED(differences_release) struct differences differences = {0};
+
+            snapshot_diff(snapshot, other, &differences);
+            json_object_set_new(json, "differences", status_json_differences(&differences));
+        }
         return console_print_json(json);
     }
-    if (differences)
-        status_write_differences(differences, source_name(args), args_text(args, "diff"), &text);
+    if (other)
+        write_differences(args, snapshot, other, &text);
     else
         status_write(&view, args_flag(args, "evidence"), &text);
     return console_print(&text);
@@ -138,16 +156,13 @@ static int run(const struct args *args)
 {
     const char *other_path = args_text(args, "diff"), *save_path = args_text(args, "save");
     SCOPED(snapshot_release) struct snapshot snapshot = {0}, other = {0};
-    SCOPED(differences_release) struct differences differences = {0};
     struct error err;
 
     if (!load(args, &snapshot, &err) ||
         (other_path && !load_other(other_path, args_text(args, "encoding"), &other, &err)) ||
         (save_path && !save(&snapshot, save_path, &err)))
         return console_fail(&err);
-    if (other_path)
-        snapshot_diff(&snapshot, &other, &differences);
-    return show(args, &snapshot, other_path ? &differences : NULL);
+    return show(args, &snapshot, other_path ? &other : NULL);
 }
 
 const struct command command_status = {

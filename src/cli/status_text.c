@@ -159,8 +159,8 @@ static void write_difference(const struct difference *difference, struct buf *ou
     add_row(out, "  +", SIDE_COLUMN, after);
 }
 
-void status_write_differences(const struct differences *differences, const char *this_name,
-                              const char *other_name, struct buf *out)
+void status_write_differences(const struct differences *differences, const char *before_name,
+                              const char *after_name, struct buf *out)
 {
     static const char *const headings[] = {
         [DIFFERENCE_MITIGATION] = "Mitigations", [DIFFERENCE_VULNERABILITY] = "Vulnerabilities",
@@ -169,9 +169,9 @@ void status_write_differences(const struct differences *differences, const char 
     };
 
     buf_puts(out, "--- ");
-    text_printable(out, this_name, false);
+    text_printable(out, before_name, false);
     buf_puts(out, "\n+++ ");
-    text_printable(out, other_name, false);
+    text_printable(out, after_name, false);
     buf_puts(out, differences->count ? "\n" : "\n\nNo difference in what both of them tell.\n");
     for (size_t i = 0; i < differences->count; i++) {
         const struct difference *difference = &differences->items[i];

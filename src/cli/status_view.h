@@ -15,8 +15,8 @@ struct status_view {
 
 /* `evidence` gives every row a line of its own, with the kernel's words. */
 void status_write(const struct status_view *view, bool evidence, struct buf *out);
-void status_write_differences(const struct differences *differences, const char *this_name,
-                              const char *other_name, struct buf *out);
+void status_write_differences(const struct differences *differences, const char *before_name,
+                              const char *after_name, struct buf *out);
 
 /* Each is new. */
 json_t *status_json(const struct status_view *view);

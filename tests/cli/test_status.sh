@@ -84,6 +84,27 @@ test_a_diff_shows_only_what_differs() {
     json_is '.warnings[0] | .code == "parameter-ignored" and (.message | contains("noibpb"))'
 }
 
+test_a_diff_leads_from_the_file_to_the_running_machine() {
+    echo "BOOT_IMAGE=/vmlinuz long.gone=1" >before
+    expect 0 "$KTOLL" status --diff before
+    has out "--- before +++ this machine"
+    has out "long.gone=1 -> (none)"
+}
+
+test_the_security_notes_of_phoronix() {
+    local v2='Mitigation of Enhanced IBRS + Retpolines IBPB: always-on RSB filling BHI: SW loop KVM: SW loop'
+    local file
+    echo "Security Notes - SELinux + mds: Not affected + meltdown: Mitigation of PTI + spectre_v2: $v2" \
+        "+ spec_rstack_overflow: Mitigation of safe RET no microcode" >line
+    sed 's/Security Notes - SELinux +/Security:/; s/ + \([a-z]\)/  \n     + \1/g' line >listed
+    for file in line listed; do
+        status_json --from $file
+        states_are pti=on retpoline=on ibrs=on ibpb=on bhi=on
+        json_is '.vulnerabilities | length == 4 and .spec_rstack_overflow.status == "vulnerable"'
+        json_is '.mitigations.retpoline.mode == "Enhanced IBRS + Retpolines"'
+    done
+}
+
 test_a_machines_text_cannot_drive_the_terminal() {
     make_tree tree $'Mitigation: \e]0;title\a\xff' $'\e[2J'
     echo "Vulnerable" >"tree$FILES/"$'\e[31m\xfe'

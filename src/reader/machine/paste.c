@@ -50,7 +50,8 @@ static void add_clean_line(struct strlist *out, const char *line)
         buf_putc(&clean, (char)(odd_space ? ' ' : *line));
         line += odd_space;
     }
-    strlist_add(out, buf_str(&clean));
+    if (!paste_rewrite_phoronix(buf_str(&clean), out))
+        strlist_add(out, buf_str(&clean));
 }
 
 static bool split_lines(const struct buf *bytes, const char *encoding, struct strlist *out,
