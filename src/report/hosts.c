@@ -38,6 +38,32 @@ static bool has_parameter(const char *words, const char *name)
     return false;
 }
 
+/* By its id, a parameter such as "nopti", its knob, or its CONFIG_ symbol. */
+static bool names_mitigation(const struct proof *proof, const struct mitigation *row)
+{
+    const char *subject = proof->subject;
+    const struct mitigation *named = catalogue_find(subject);
+
+    if (!row)
+        return false;
+    /* v2 is whichever of retpoline and ibrs runs. Other rows that share a switch are costs of
+     * their own, which must be told of. */
+    if (named)
+        return named == row ||
+               (text_equal(named->group, "spectre_v2") && text_equal(row->group, "spectre_v2") &&
+                (text_equal(named->id, "v2") || text_equal(row->id, "v2") ||
+                 text_equal(proof->action, row->x86.on) ||
+                 text_equal(proof->action, row->x86.off)));
+    if (text_starts(subject, "CONFIG_"))
+        return catalogue_find_symbol(subject + strlen("CONFIG_")) == row;
+    for (size_t i = 0; i < COUNT_OF(row->knob.paths); i++) {
+        if (text_equal(subject, row->knob.paths[i]))
+            return true;
+    }
+    return text_equal(proof->action, row->x86.on) || text_equal(proof->action, row->x86.off) ||
+           (text_starts(subject, "no") && catalogue_find(subject + 2) == row);
+}
+
 static bool accounts_for(const struct proof *proof, const struct difference *difference)
 {
     const struct mitigation *row = catalogue_find(proof->subject);
@@ -49,17 +75,7 @@ static bool accounts_for(const struct proof *proof, const struct difference *dif
         return has_parameter(proof->action, difference->subject) ||
                has_parameter(proof->subject, difference->subject);
     case DIFFERENCE_MITIGATION:
-        row = catalogue_find(difference->subject);
-        /* "nopti" asks for pti, as does the knob that switches it. */
-        if (row &&
-            (text_equal(proof->action, row->x86.on) || text_equal(proof->action, row->x86.off) ||
-             (text_starts(proof->subject, "no") && catalogue_find(proof->subject + 2) == row)))
-            return true;
-        for (size_t i = 0; row && i < COUNT_OF(row->knob.paths); i++) {
-            if (text_equal(proof->subject, row->knob.paths[i]))
-                return true;
-        }
-        return same_subject(proof->subject, difference->subject);
+        return names_mitigation(proof, catalogue_find(difference->subject));
     case DIFFERENCE_MACHINE:
         return text_equal(proof->subject, "kernel") &&
                (text_equal(difference->subject, MACHINE_KERNEL) ||

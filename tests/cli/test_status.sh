@@ -84,6 +84,15 @@ test_a_diff_shows_only_what_differs() {
     json_is '.warnings[0] | .code == "parameter-ignored" and (.message | contains("noibpb"))'
 }
 
+test_a_diff_names_the_cpu_flags_that_change_a_cost() {
+    make_tree old "Mitigation: PTI" ro
+    make_tree new "Mitigation: PTI" ro
+    printf 'processor\t: 0\nflags\t: pti avx\n' >old/proc/cpuinfo
+    printf 'processor\t: 0\nflags\t: pti pcid\n' >new/proc/cpuinfo
+    status_json --root old --diff new
+    json_is '[.differences[] | [.subject, .this, .other]] == [["CPU flag pcid", "no", "yes"]]'
+}
+
 test_a_diff_leads_from_the_file_to_the_running_machine() {
     echo "BOOT_IMAGE=/vmlinuz long.gone=1" >before
     expect 0 "$KTOLL" status --diff before

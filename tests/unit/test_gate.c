@@ -206,6 +206,20 @@ static void other_differences_and_unmeasured_mitigations_are_named(void **state)
     assert_contains(results_words(&data, NULL, "text"), "not measured: l1tf.");
 }
 
+static void an_expected_symbol_names_its_mitigation(void **state)
+{
+    SCOPED(dataset_release) struct dataset data = planted(BASIS_HARDWARE, 5);
+
+    (void)state;
+    results_snapshot(&data, "off",
+                     (const char *[]){X86, MELTDOWN, "Vulnerable", MDS, "Vulnerable", NULL});
+    results_snapshot(&data, "on",
+                     (const char *[]){X86, MELTDOWN, "Mitigation: PTI", MDS,
+                                      "Mitigation: Clear CPU buffers", NULL});
+    results_prove(&data, "on", "CONFIG_MITIGATION_PAGE_TABLE_ISOLATION", "y", true);
+    assert_contains(json_warning(results_json(&data, NULL), "state-differs"), "in mds, which");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -218,6 +232,7 @@ int main(void)
         cmocka_unit_test(a_count_is_blind_to_a_switch_that_the_kernel_ignored),
         cmocka_unit_test(a_count_is_blind_to_a_mitigation_that_is_built_in),
         cmocka_unit_test(other_differences_and_unmeasured_mitigations_are_named),
+        cmocka_unit_test(an_expected_symbol_names_its_mitigation),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -1,4 +1,5 @@
 #include "base/text.h"
+#include "mitigation/snapshot/kconfig.h"
 #include "mitigation/state/knob.h"
 #include "support/recipes.h"
 #include "support/test.h"
@@ -55,6 +56,33 @@ static struct snapshot partial_smt(void)
     return machine;
 }
 
+static struct snapshot with_own_modes(void)
+{
+    struct snapshot machine = machine_skylake();
+
+    machine_set(&machine, PATH_CMDLINE, "retbleed=stuff mds=full,nosmt spectre_v2=ibrs");
+    machine_report(&machine, "retbleed", "Mitigation: Stuffing");
+    return machine;
+}
+
+static struct snapshot with_enhanced_ibrs(void)
+{
+    struct snapshot machine = machine_skylake();
+
+    machine_report(&machine, "spectre_v2", "Mitigation: Enhanced IBRS; IBPB: conditional");
+    machine_report(&machine, "retbleed", "Not affected");
+    return machine;
+}
+
+static struct snapshot with_plain_kcfi(void)
+{
+    struct snapshot machine = machine_skylake();
+
+    machine_set(&machine, KEY_LOG, "Linux version 6.12.0\nSMP alternatives: Using standard kCFI");
+    assert_true(kconfig_store(&machine, "CONFIG_X86_64=y\nCONFIG_CFI_CLANG=y\n", "config"));
+    return machine;
+}
+
 static void test_the_lightest_switch_is_chosen(void **unused)
 {
     static const struct {
@@ -76,6 +104,9 @@ static void test_the_lightest_switch_is_chosen(void **unused)
         {machine_milan, VIA_ALL, "retpoline", "spectre_v2=off", "spectre_v2=retpoline"},
         {machine_milan, VIA_ALL, "pti", "pti=off", "pti=on"},
         {machine_graviton, VIA_ALL, "pti", "kpti=0", "kpti=1"},
+        {with_own_modes, VIA_ALL, "retbleed", "retbleed=off", "retbleed=stuff"},
+        {with_own_modes, VIA_ALL, "mds", "mds=off", "mds=full,nosmt"},
+        {with_own_modes, VIA_ALL, "v2", "spectre_v2=off", "spectre_v2=ibrs"},
         {in_container, VIA_ALL, "ssbd", "disable=off", "disable=on"},
     };
 
@@ -119,6 +150,10 @@ static void test_what_cannot_be_reached_is_refused_with_the_reason(void **unused
         {machine_skylake, VIA_ALL, ERROR_STATE, "", "taa=off", "TSX disabled"},
         {machine_skylake, VIA_ALL, ERROR_STATE, "", "mds=off mmio=on", "buffer clear"},
         {machine_skylake, VIA_ALL, ERROR_STATE, "", "v2=off ibrs=on", "part of v2"},
+        {machine_skylake, VIA_ALL, ERROR_STATE, "", "v2=off ibpb=on", "with spectre_v2=off"},
+        {machine_skylake, VIA_ALL, ERROR_STATE, "", "+mitigations=off ssbd=on", "every process"},
+        {with_enhanced_ibrs, VIA_ALL, ERROR_STATE, "", "retbleed=on", "enhanced IBRS"},
+        {with_plain_kcfi, VIA_ALL, ERROR_STATE, "", "cfi=off", "no parameter changes it"},
         {machine_skylake, VIA_ALL, ERROR_STATE, "", "slab_virtual=on", "--kernel"},
         {machine_rhel7, VIA_KNOB, ERROR_STATE, "", "ibpb=off", "read-only"},
         {bpf_locked, VIA_ALL, ERROR_STATE, "", "unprivileged_bpf_disabled=off", "locked"},

@@ -102,6 +102,15 @@ static void test_a_boot_switch_must_arrive_and_take_effect(void **unused)
     assert_true(has_contrast(&pair, machine_skylake));
 }
 
+static void test_an_attack_vector_that_was_turned_off_stays_off(void **unused)
+{
+    PLAN(machine_skylake, "", "+mitigations=auto,no_user_kernel +mitigations=auto");
+
+    machine_set(&pair.machine, KEY_RELEASE, "6.17.0");
+    assert_true(pair_boot(&pair));
+    assert_proof("mitigations", "unverified: it cannot turn back on");
+}
+
 static void test_losing_to_mitigations_off_is_explained(void **unused)
 {
     PLAN(machine_skylake, "", "+mitigations=off +pti=on");
@@ -366,6 +375,7 @@ int main(void)
         cmocka_unit_test(test_the_shared_prctl_proves_only_what_it_moves),
         cmocka_unit_test(test_an_inherited_filter_does_not_count),
         cmocka_unit_test(test_a_boot_switch_must_arrive_and_take_effect),
+        cmocka_unit_test(test_an_attack_vector_that_was_turned_off_stays_off),
         cmocka_unit_test(test_losing_to_mitigations_off_is_explained),
         cmocka_unit_test(test_a_coupling_that_undoes_a_parameter_is_explained),
         cmocka_unit_test(test_a_mode_that_fell_back_is_a_contradiction),

@@ -79,6 +79,25 @@ static void diff_machines(const struct snapshot *before, const struct snapshot *
     }
 }
 
+/* Those that decide which mitigation runs, or what it costs: without PCID, PTI flushes the TLB. */
+static void diff_cpu_flags(const struct snapshot *before, const struct snapshot *after,
+                           struct differences *out)
+{
+    static const char *const flags[] = {"pcid",     "invpcid",   "smap",         "smep",
+                                        "ibrs",     "ibpb",      "stibp",        "ssbd",
+                                        "md_clear", "flush_l1d", "ibrs_enhanced"};
+
+    for (size_t i = 0; i < COUNT_OF(flags); i++) {
+        const enum answer a = evidence_cpu_flag(before, flags[i]);
+        const enum answer b = evidence_cpu_flag(after, flags[i]);
+        SCOPED(mem_free) char *subject = text_format("CPU flag %s", flags[i]);
+
+        if (a != b && a != ANSWER_UNKNOWN && b != ANSWER_UNKNOWN)
+            add(out, DIFFERENCE_MACHINE, subject, a == ANSWER_YES ? "yes" : "no",
+                b == ANSWER_YES ? "yes" : "no", false);
+    }
+}
+
 static bool is_plumbing(const char *word)
 {
     static const char *const names[] = {"console", "panic", "BOOT_IMAGE", "initrd", "kexec"};
@@ -165,6 +184,7 @@ void snapshot_diff(const struct snapshot *before, const struct snapshot *after,
     *out = (struct differences){0};
     diff_states(before, after, out);
     diff_machines(before, after, out);
+    diff_cpu_flags(before, after, out);
     diff_parameters(before, after, out);
     diff_configs(before, after, out);
 }

@@ -26,9 +26,17 @@ static enum state state_when_vulnerable(const char *detail)
     return !*detail || holds_any(detail, stopped, COUNT_OF(stopped)) ? STATE_OFF : STATE_UNKNOWN;
 }
 
+/* It has nothing to do here, or another mitigation does its work. */
+static void set_idle(struct finding *out)
+{
+    out->state = STATE_OFF;
+    out->fixed = true;
+    text_assign(&out->mode, "");
+}
+
 static const char *read_file(const struct reading_context *context, struct finding *out)
 {
-    static const char *const immovable[] = {"TSX disabled", "(locked)", "Enhanced IBRS"};
+    static const char *const immovable[] = {"TSX disabled", "(locked)"};
     const char *raw = finding_open_file(context, out);
 
     if (!raw)
@@ -44,6 +52,8 @@ static const char *read_file(const struct reading_context *context, struct findi
     out->fixed = holds_any(detail, immovable, COUNT_OF(immovable));
     if (out->state == STATE_ON)
         text_assign(&out->mode, detail);
+    if (text_equal(out->mode, "Enhanced IBRS"))
+        set_idle(out);
     return raw;
 }
 
@@ -144,12 +154,7 @@ void read_l1tf(const struct reading_context *context, struct finding *out)
         out->exposure = EXPOSURE_VULNERABLE;
         text_assign(&out->mode, "");
     } else {
-        out->fixed = true;
-        if (evidence_has_parameter(context->snapshot, "l1tf=off") ||
-            evidence_has_parameter(context->snapshot, "mitigations=off")) {
-            finding_set(out, STATE_OFF, "l1tf: %s; the command line turns the flush off", raw);
-            out->inferred = true;
-        }
+        set_idle(out);
     }
 }
 
@@ -159,11 +164,8 @@ void read_multihit(const struct reading_context *context, struct finding *out)
 
     if (finding_from_knob(context, out) || !raw)
         return;
-    if (strstr(raw, "VMX ") || text_starts(raw, "Processor")) {
-        out->state = STATE_OFF;
-        out->fixed = true;
-        text_assign(&out->mode, "");
-    }
+    if (strstr(raw, "VMX ") || text_starts(raw, "Processor"))
+        set_idle(out);
 }
 
 void read_srso(const struct reading_context *context, struct finding *out)

@@ -221,6 +221,7 @@ void read_cfi(const struct reading_context *context, struct finding *out)
     SCOPED(mem_free) char *off = evidence_log_line(snapshot, "Disabling CFI");
     SCOPED(mem_free) char *fine = evidence_log_line(snapshot, "FineIBT");
     SCOPED(mem_free) char *plain = evidence_log_line(snapshot, "kCFI");
+    const bool has_switch = kconfig_enabled(snapshot, "FINEIBT") != ANSWER_NO;
 
     if (off) {
         finding_set(out, STATE_OFF, "kernel log: %s", off);
@@ -229,11 +230,11 @@ void read_cfi(const struct reading_context *context, struct finding *out)
         text_assign(&out->mode, plain ? "kCFI" : "FineIBT");
     } else {
         read_built(context, out);
-        out->fixed = kconfig_enabled(snapshot, "FINEIBT") == ANSWER_NO;
-        out->inferred = !out->fixed;
-        if (out->state == STATE_ON && !out->fixed && evidence_has_parameter(snapshot, "cfi=off"))
+        out->inferred = has_switch;
+        if (out->state == STATE_ON && has_switch && evidence_has_parameter(snapshot, "cfi=off"))
             finding_set(out, STATE_OFF, "the command line has cfi=off");
     }
+    out->fixed = !has_switch;
 }
 
 void read_ibt(const struct reading_context *context, struct finding *out)

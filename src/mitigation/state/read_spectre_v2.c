@@ -244,9 +244,10 @@ void read_bhi(const struct reading_context *context, struct finding *out)
         settle(out, false, "");
         out->exposure = EXPOSURE_NOT_AFFECTED;
     } else {
-        settle(out, true, value);
-        out->exposure = EXPOSURE_MITIGATED;
+        /* Where retpolines suffice, the kernel clears no history. */
         out->fixed = text_equal(value, "Retpoline");
+        settle(out, !out->fixed, value);
+        out->exposure = EXPOSURE_MITIGATED;
     }
 }
 

@@ -47,6 +47,14 @@ static bool cpu_can(const struct planning *planning, const struct finding *findi
     return true;
 }
 
+static bool runs_intel_eibrs(const struct planning *planning)
+{
+    const struct finding *ibrs = state_find(&planning->state, "ibrs");
+    const char *cpuinfo = evidence_file(planning->found, PATH_CPUINFO);
+
+    return ibrs && strstr(ibrs->mode, "Enhanced") && cpuinfo && strstr(cpuinfo, "GenuineIntel");
+}
+
 static bool reaches(const struct planning *planning, const struct finding *finding, bool on,
                     struct error *err)
 {
@@ -59,6 +67,10 @@ static bool reaches(const struct planning *planning, const struct finding *findi
         return error_set(err, ERROR_STATE,
                          "this CPU is not affected, and the kernel cannot be made to use it (%s)",
                          finding->evidence);
+    if (on && text_equal(finding->row->id, "retbleed") && runs_intel_eibrs(planning))
+        return error_set(
+            err, ERROR_STATE,
+            "enhanced IBRS does its work here, so only the kernel's words would change");
     if (on && !cpu_can(planning, finding, err))
         return false;
     if (known && finding->fixed)
@@ -98,6 +110,21 @@ static const char *user_word(const struct strmap *wanted)
                                                     : "spectre_v2_user=off";
 }
 
+/* The machine's own word for a mitigation that runs, so that "on" keeps its mode; or NULL. */
+static const char *usual_word(const struct planning *planning, const struct finding *finding)
+{
+    const struct boot_switch *boot = switch_of(planning, finding->row);
+
+    for (size_t i = planning->usual.count; finding->state == STATE_ON && boot->on && i-- > 0;) {
+        const char *word = planning->usual.items[i];
+        const enum state asked = parameter_asks(word, finding->row, planning->state.arch);
+
+        if (asked != STATE_UNKNOWN || cmdline_same_name(word, boot->on))
+            return asked == STATE_OFF ? NULL : word;
+    }
+    return NULL;
+}
+
 /* NULL where the kernel's default is what is wanted. */
 static const char *word_for(const struct planning *planning, const struct strmap *wanted,
                             const struct finding *finding, bool on)
@@ -114,6 +141,8 @@ static const char *word_for(const struct planning *planning, const struct strmap
         return user_word(wanted);
     if (!on)
         return boot->off;
+    if (usual_word(planning, finding))
+        return usual_word(planning, finding);
     return finding->exposure == EXPOSURE_NOT_AFFECTED && boot->force ? boot->force : boot->on;
 }
 

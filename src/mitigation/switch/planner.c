@@ -1,6 +1,7 @@
 /* Chooses each variant's switches. */
 #include "base/text.h"
 #include "kernel/cmdline.h"
+#include "mitigation/snapshot/evidence.h"
 #include "mitigation/state/knob.h"
 #include "mitigation/state/parameters.h"
 #include "mitigation/switch/switches.h"
@@ -134,6 +135,39 @@ static bool add_own_knobs(const struct planning *planning, unsigned offered, str
     return true;
 }
 
+/* A boot can take away the control that a process switch needs. */
+static bool check_controls_remain(const struct planning *planning, const struct recipe *recipe,
+                                  struct error *err)
+{
+    SCOPED(strlist_release) struct strlist words = {0};
+
+    cmdline_split(recipe->append, &words);
+    for (size_t i = 0; i < recipe->via.count; i++) {
+        const struct mitigation *row = catalogue_find(recipe->via.items[i].key);
+        const enum arch arch = planning->state.arch;
+        size_t at;
+
+        if (row->kind != KIND_CPU ||
+            !text_equal(recipe->via.items[i].value, process_switches.name) ||
+            wanted_state(&recipe->settings, row->id) != STATE_ON)
+            continue;
+
+        const enum state own = parameters_ask(&words, row, arch, &at);
+        if (own == STATE_OFF ||
+            (own == STATE_UNKNOWN &&
+             (strlist_find(&words, "mitigations=off", &at) ||
+              (row->parent &&
+               parameters_ask(&words, catalogue_find(row->parent), arch, &at) == STATE_OFF)))) {
+            error_record(
+                err, ERROR_STATE,
+                "%s cannot be on while it boots with %s, which takes it away from every process",
+                row->id, words.items[at]);
+            return error_hint(err, "Switch them together, or name only one.");
+        }
+    }
+    return true;
+}
+
 static bool fill_recipe(const struct planning *planning, const struct strmap *settings,
                         const struct strmap *via, unsigned offered, struct recipe *recipe,
                         struct error *err)
@@ -159,7 +193,7 @@ static bool fill_recipe(const struct planning *planning, const struct strmap *se
             return false;
     }
     strmap_merge(&recipe->settings, settings);
-    return true;
+    return check_controls_remain(planning, recipe, err);
 }
 
 /* Remembers the first value named for a subject, and notes the subject when another follows. */
@@ -241,6 +275,7 @@ bool recipes_resolve(const struct snapshot *found, const struct variant_goal *co
     bool ok = true;
 
     state_interpret(found, &planning.state);
+    cmdline_split(evidence_file(found, PATH_CMDLINE), &planning.usual);
     for (size_t i = 0; i < count; i++) {
         out[i] = (struct recipe){.goal = goals[i], .first = goals[0]};
         planning.other_kernels |= goals[i]->kernel != NULL;
@@ -259,6 +294,7 @@ bool recipes_resolve(const struct snapshot *found, const struct variant_goal *co
             recipe_release(&out[i]);
     }
     state_release(&planning.state);
+    strlist_release(&planning.usual);
     return ok;
 }
 

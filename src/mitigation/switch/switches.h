@@ -7,7 +7,8 @@
 struct planning {
     const struct snapshot *found;
     struct machine_state state;
-    bool other_kernels; /* some variant names a kernel, so `found` speaks only for the CPU */
+    struct strlist usual; /* the words of `found`'s command line */
+    bool other_kernels;   /* some variant names a kernel, so `found` speaks only for the CPU */
     struct notes *notes;
 };
 

@@ -69,11 +69,31 @@ static bool verify_all_off(const struct verification *v, const char *word, struc
     return true;
 }
 
+/* From 6.17 no later mitigations= turns an attack vector back on. The earlier word that took one
+ * away which `word` leaves on, borrowed; or NULL. */
+static const char *outlasting_word(const struct strlist *line, const char *word)
+{
+    for (size_t i = 0; i < line->count; i++) {
+        const char *other = line->items[i];
+        SCOPED(strlist_release) struct strlist parts = {0};
+
+        if (!text_starts(other, "mitigations="))
+            continue;
+        strlist_split(&parts, strchr(other, '=') + 1, ",");
+        for (size_t p = 0; p < parts.count; p++) {
+            if ((text_starts(parts.items[p], "no_") || text_equal(parts.items[p], "off")) &&
+                !strstr(word, parts.items[p]))
+                return other;
+        }
+    }
+    return NULL;
+}
+
 static bool verify_umbrella(const struct verification *v, const char *word, struct error *err)
 {
     SCOPED(mem_free) char *refusal = evidence_log_line(v->seen, "Unsupported mitigations");
     SCOPED(mem_free) char *vectors = evidence_log_line(v->seen, "Enabled attack vectors");
-    SCOPED(strlist_release) struct strlist active = {0};
+    SCOPED(strlist_release) struct strlist active = {0}, line = {0};
     SCOPED(buf_release) struct buf evidence = {0};
 
     if (refusal) {
@@ -83,6 +103,14 @@ static bool verify_umbrella(const struct verification *v, const char *word, stru
     }
     if (text_equal(word, "mitigations=off"))
         return verify_all_off(v, word, err);
+    cmdline_split(evidence_file(v->seen, PATH_CMDLINE), &line);
+    if (outlasting_word(&line, word) &&
+        (vectors || evidence_release_from(v->seen, 6, 17) == ANSWER_YES)) {
+        buf_printf(&evidence, "it cannot turn back on the attack vectors that %s turned off",
+                   outlasting_word(&line, word));
+        prove_word(v, word, buf_str(&evidence), false);
+        return true;
+    }
     state_active(&v->state, false, &active);
     buf_puts(&evidence, "the kernel reports these on: ");
     strlist_join(&evidence, &active, ", ");
