@@ -26,7 +26,8 @@ struct job_handle {
 struct job_handles {
     VEC_FIELDS(struct job_handle *);
     struct journal *journal;
-    int controller_fd; /* anything on it during a wait means that the controller has gone */
+    int controller_fd; /* anything on it during a wait means that the controller has gone, or
+                          cancels */
 };
 
 struct start_options {

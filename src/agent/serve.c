@@ -11,6 +11,7 @@
 #include "agent/operations.h"
 #include "base/clock.h"
 #include "base/file.h"
+#include "base/interrupt.h"
 #include "base/text.h"
 #include "base/units.h"
 
@@ -27,6 +28,14 @@ static bool op_allow_sudo(struct agent *agent, const struct message *request, st
 {
     (void)request, (void)reply, (void)err;
     agent->root_agent.allowed = geteuid() != 0;
+    return true;
+}
+
+/* Its arrival has already ended the wait of the request before it. */
+static bool op_cancel(struct agent *agent, const struct message *request, struct message *reply,
+                      struct error *err)
+{
+    (void)agent, (void)request, (void)reply, (void)err;
     return true;
 }
 
@@ -67,6 +76,7 @@ static const struct {
     {"watch-idle", op_watch_idle},
     {"lease", op_lease},
     {"allow-sudo", op_allow_sudo},
+    {"cancel", op_cancel},
     {"goodbye", op_goodbye},
 };
 
@@ -124,10 +134,12 @@ static bool answer(struct agent *agent, struct stream *controller)
 
     if (!frame_receive(controller, lapse, &request, &err))
         return false;
-    if (!dispatch(agent, &request, &reply, &err)) {
-        if (err.kind == ERROR_INTERRUPTED)
-            return false;
+    /* Only a "cancel" can follow a request that has no reply yet. */
+    const bool is_cancelled = controller->pending.size > 0;
+    if (!is_cancelled && !dispatch(agent, &request, &reply, &err)) {
         frame_add_error(&reply, &err);
+        if (!interrupt_check(&err))
+            return false;
     }
     return frame_send(controller, &reply, &err);
 }

@@ -61,3 +61,12 @@ void error_add_line(struct error *err, const char *fmt, ...)
     append(err, "\n");
     append(err, line.message);
 }
+
+bool error_follow(struct error *err, bool ok, const struct error *later)
+{
+    if (ok)
+        *err = *later;
+    else if (strcmp(err->message, later->message) != 0)
+        error_add_line(err, "Then: %s", later->message);
+    return false;
+}

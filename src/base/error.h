@@ -39,3 +39,6 @@ PRINTF_LIKE(3, 4)
 void error_record_errno(struct error *err, enum error_kind kind, const char *fmt, ...);
 PRINTF_LIKE(2, 3) void error_prefix(struct error *err, const char *fmt, ...);
 PRINTF_LIKE(2, 3) void error_add_line(struct error *err, const char *fmt, ...);
+/* The first failure is the one to tell: `later` becomes it if all was `ok`, and is else added to
+ * it. Yields false. */
+bool error_follow(struct error *err, bool ok, const struct error *later);

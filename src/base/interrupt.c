@@ -48,6 +48,11 @@ bool interrupt_check(struct error *err)
     return shielded || !interrupted || error_set(err, ERROR_INTERRUPTED, "interrupted");
 }
 
+bool interrupt_has_come(void)
+{
+    return interrupted;
+}
+
 bool interrupt_shield(bool on)
 {
     const bool former = shielded;

@@ -11,6 +11,8 @@ void interrupt_install(void);
 int interrupt_fd(void);
 /* Fails with ERROR_INTERRUPTED once interrupted. */
 bool interrupt_check(struct error *err);
+/* Shielded or not. */
+bool interrupt_has_come(void);
 /* While on, the calling thread's waits ignore an interrupt, so that it can put things back.
  * Returns the former setting. */
 bool interrupt_shield(bool on);

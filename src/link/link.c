@@ -62,27 +62,30 @@ bool link_open(int in, int out, double timeout_s, double lease_s, struct link **
     message_add_real(&lease, "seconds", lease_s);
     if (!hear_hello(link, clock_now() + timeout_s, err) ||
         (lease_s > 0 && !link_call(link, &lease, timeout_s, NULL, err))) {
+        struct error unheard;
+
         link->broken = true;
-        link_close(link);
+        link_close(link, &unheard);
         return false;
     }
     *opened = link;
     return true;
 }
 
-void link_close(struct link *link)
+bool link_close(struct link *link, struct error *err)
 {
     SCOPED(message_release) struct message goodbye = link_request("goodbye");
-    struct error ignored;
+    struct error said;
 
     if (!link)
-        return;
+        return true;
     const bool was_shielded = interrupt_shield(true);
-    link_call(link, &goodbye, LINK_SLOW_S, NULL, &ignored);
+    const bool ok = link_call(link, &goodbye, LINK_SLOW_S, NULL, &said) || link->broken;
     interrupt_shield(was_shielded);
     buf_release(&link->stream.pending);
     message_release(&link->hello);
     free(link);
+    return ok || error_set(err, ERROR_FAILED, "%s", said.message);
 }
 
 bool link_allow_sudo(struct link *link, struct error *err)
@@ -110,24 +113,63 @@ struct message link_request(const char *op)
     return request;
 }
 
-bool link_call(struct link *link, const struct message *request, double timeout_s,
-               struct message *reply, struct error *err)
+static bool lose(struct link *link, struct error *err)
 {
-    SCOPED(message_release) struct message unwanted = {0};
-    const double deadline = timeout_s > 0 ? clock_now() + timeout_s : NO_DEADLINE;
+    link->broken = true;
+    errno = ENOTCONN;
+    return error_wrap(err, "lost the agent");
+}
 
-    reply = reply ? reply : &unwanted;
+bool link_send(struct link *link, const struct message *request, struct error *err)
+{
     errno = ENOTCONN;
     if (!interrupt_check(err))
         return false;
     if (link->broken)
         return error_set(err, ERROR_FAILED, "lost the agent");
-    if (frame_send(&link->stream, request, err) &&
-        frame_receive(&link->stream, deadline, reply, err))
+    return frame_send(&link->stream, request, err) || lose(link, err);
+}
+
+int link_reply_fd(const struct link *link)
+{
+    return link->stream.in;
+}
+
+void link_cancel(struct link *link)
+{
+    enum { PATIENCE_S = 10 };
+    SCOPED(message_release) struct message cancel = link_request("cancel");
+    const bool was_shielded = interrupt_shield(true);
+    const double deadline = clock_now() + PATIENCE_S;
+    struct error ignored;
+
+    link->broken = link->broken || !frame_send(&link->stream, &cancel, &ignored);
+    for (int replies = 0; replies < 2 && !link->broken; replies++) {
+        SCOPED(message_release) struct message unwanted = {0};
+
+        link->broken = !frame_receive(&link->stream, deadline, &unwanted, &ignored);
+    }
+    interrupt_shield(was_shielded);
+}
+
+bool link_receive(struct link *link, double timeout_s, struct message *reply, struct error *err)
+{
+    const double deadline = timeout_s > 0 ? clock_now() + timeout_s : NO_DEADLINE;
+
+    if (frame_receive(&link->stream, deadline, reply, err))
         return frame_check_reply(reply, err);
-    link->broken = true;
     if (err->kind != ERROR_INTERRUPTED)
-        error_prefix(err, "lost the agent");
+        return lose(link, err);
+    link_cancel(link);
     errno = ENOTCONN;
     return false;
+}
+
+bool link_call(struct link *link, const struct message *request, double timeout_s,
+               struct message *reply, struct error *err)
+{
+    SCOPED(message_release) struct message unwanted = {0};
+
+    return link_send(link, request, err) &&
+           link_receive(link, timeout_s, reply ? reply : &unwanted, err);
 }

@@ -25,9 +25,9 @@ struct agent_facts {
 bool link_open(int in, int out, double timeout_s, double lease_s, struct link **opened,
                struct error *err);
 /* Asks the agent to end its jobs, restore knobs and exit, and waits until it has; then frees the
- * link. After an interrupt or a break it does not wait: close the descriptors, and the agent does
- * the same. NULL is fine. */
-void link_close(struct link *link);
+ * link. Fails with what the agent could not put back. After a break it does not wait: close the
+ * descriptors, and the agent does the same. NULL is fine. */
+bool link_close(struct link *link, struct error *err);
 
 /* Lets an agent that is not root use `sudo -n` for knobs, the kernel's log, and those files of the
  * kernel's that it may not read. */
@@ -39,9 +39,17 @@ bool link_is_broken(const struct link *link);
 
 /* One request and its reply, for the functions in this folder and for targets' own operations.
  * The request's "op" field names a row of the agent's table. `timeout_s` may be 0 for none.
- * When the agent reports a failure, errno holds its cause. `reply` may be NULL. */
+ * When the agent reports a failure, errno holds its cause. `reply` may be NULL. An interrupt
+ * cancels the request, and leaves the link fit for putting things back. */
 bool link_call(struct link *link, const struct message *request, double timeout_s,
                struct message *reply, struct error *err);
+/* Its two halves. One of link_receive and link_cancel must follow a request that was sent. */
+bool link_send(struct link *link, const struct message *request, struct error *err);
+bool link_receive(struct link *link, double timeout_s, struct message *reply, struct error *err);
+/* Ends the jobs of the request, and drops its reply. */
+void link_cancel(struct link *link);
+/* Readable once the reply is on its way. */
+int link_reply_fd(const struct link *link);
 /* A request with only its "op" field; the caller releases it. */
 struct message link_request(const char *op);
 

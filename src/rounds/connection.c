@@ -66,7 +66,9 @@ bool connection_close(struct connection *connection, bool paused, struct error *
         return true;
     const bool was_shielded = interrupt_shield(true);
     connection_leave(connection, NULL);
-    const bool closed = connection->target.ops->close(&connection->target, paused, err);
+    bool closed = connection->target.ops->close(&connection->target, paused, err);
+    if (connection->target.not_put_back.kind != ERROR_NONE)
+        closed = error_follow(err, closed, &connection->target.not_put_back);
     interrupt_shield(was_shielded);
     target_destroy(&connection->target);
     snapshot_release(&connection->seen);

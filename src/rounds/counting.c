@@ -142,10 +142,8 @@ static bool run_once(struct visit *visit, size_t case_index, enum trial_purpose 
 
     count->is_client = joint.trials[0].is_client;
     /* The client of a server that ktoll did not start. */
-    if (count->is_client && visit->workload.services.count == 0) {
-        joint_trial_abandon(&joint);
-        return true;
-    }
+    if (count->is_client && visit->workload.services.count == 0)
+        return joint_trial_abandon(&joint, err);
     strlist_extend(&options, &count->options);
     if (count->is_client && !aim_at_services(visit, &options, err))
         return false;
@@ -156,8 +154,8 @@ static bool run_once(struct visit *visit, size_t case_index, enum trial_purpose 
         return false;
     count->failed = count->may_fail && !job_succeeded(&joint.results[0]);
     if (count->failed || (purpose == PURPOSE_OVERHEAD && job_succeeded(&joint.results[0]))) {
-        joint_trial_abandon(&joint);
-        return count->failed || fetch_report(visit, &count->overhead, err);
+        return joint_trial_abandon(&joint, err) &&
+               (count->failed || fetch_report(visit, &count->overhead, err));
     }
     if (!finish_without_notes(&joint, err))
         return false;

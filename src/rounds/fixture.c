@@ -156,26 +156,10 @@ static void note_outside_work(const struct fixture *fixture)
                   "the server with --setup. If not, something else was running and added noise.");
 }
 
-/* Ctrl-C breaks the link, and the agent cannot undo what a workload did outside its scratch. */
-static void mend_link(const struct fixtures *fixtures, struct connection *connection)
-{
-    bool wanted = false;
-    struct error ignored;
-
-    for (size_t i = 0; i < fixtures->count; i++)
-        wanted |= fixtures->items[i].workload.tears_down_on_target;
-    if (!wanted || connection->target.always_boots || !connection->link ||
-        !link_is_broken(connection->link))
-        return;
-    connection_leave(connection, NULL);
-    connection_enter(connection, NULL, &ignored);
-}
-
 void fixtures_release(struct fixtures *fixtures, struct connection *connection)
 {
     const bool was_shielded = interrupt_shield(true);
 
-    mend_link(fixtures, connection);
     for (size_t i = 0; i < fixtures->count; i++) {
         struct fixture *fixture = &fixtures->items[i];
 

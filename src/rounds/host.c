@@ -23,6 +23,15 @@ bool host_is_in_use(const struct host_record *record)
     return checkpoint_flag(&record->checkpoint, KEY_IN_USE);
 }
 
+static size_t baseline_of(const struct store *store)
+{
+    const struct store_header *header = store_header(store);
+    const char *name = strmap_get(header->facts, FACT_BASELINE);
+    size_t index;
+
+    return name && strlist_find(header->variants, name, &index) ? index : 0;
+}
+
 bool host_open(struct host *host, struct error *err)
 {
     const struct spec *spec = host->spec;
@@ -49,6 +58,7 @@ bool host_open(struct host *host, struct error *err)
         .precision_pct = spec->precision_pct,
         .budget_s = spec->budget_s,
         .most_rounds = spec->most_rounds,
+        .baseline = baseline_of(host->store),
         .family = spec->targets.count * cases * (variants > 1 ? variants - 1 : 1),
     };
     if (!ok || (is_finished(host) && !host_is_in_use(&host->record)))
@@ -187,16 +197,6 @@ static bool measure(struct host *host, struct error *err)
     return rounds_run(host->spec->seed, &host->stopping, &host->means, visit, host, &stopped, err);
 }
 
-/* The first failure is the one to tell; a later one is added to it. */
-static bool add_failure(bool ok, const struct error *later, struct error *err)
-{
-    if (ok)
-        *err = *later;
-    else if (!text_equal(err->message, later->message))
-        error_add_line(err, "Then: %s", later->message);
-    return false;
-}
-
 bool host_run(struct host *host, struct error *err)
 {
     /* A host that had finished before a resume may still have to be put back. */
@@ -216,12 +216,12 @@ bool host_run(struct host *host, struct error *err)
     if (connection_close(&host->connection, paused, &later))
         checkpoint_save_flag(&host->record.checkpoint, false, KEY_IN_USE);
     else
-        ok = add_failure(ok, &later, err);
+        ok = error_follow(err, ok, &later);
     if (stop != STOP_NOT_YET)
         strmap_set(&host->record.facts, HOST_FACT_STOP, stop_name(stop));
     strmap_setf(&host->record.facts, HOST_FACT_SECONDS, "%.3f", host->means.seconds);
     if (!store_commit(host->store, host->index, &host->record, NULL, 0, &later))
-        ok = add_failure(ok, &later, err);
+        ok = error_follow(err, ok, &later);
     return ok;
 }
 

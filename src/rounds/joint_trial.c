@@ -3,6 +3,7 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "base/interrupt.h"
 #include "base/text.h"
 #include "link/jobs.h"
 #include "workload/steps.h"
@@ -30,6 +31,30 @@ static bool blame(const struct joint_trial *joint, const struct visit *visit, st
     return error_wrap(err, "%s, round %u", buf_str(&place), joint->visits->record->round);
 }
 
+/* Runs the steps that are owed, whatever has happened. `ok` is how the trial went. */
+static bool clean_up(struct joint_trial *joint, bool ok, struct error *err)
+{
+    struct error later;
+
+    for (size_t i = 0; i < joint->prepared; i++) {
+        const bool was_shielded = interrupt_shield(interrupt_has_come());
+
+        if (!steps_cleanup(&joint->visits[i].workload, case_of(joint), &later)) {
+            blame(joint, &joint->visits[i], &later);
+            ok = error_follow(err, ok, &later);
+        }
+        interrupt_shield(was_shielded);
+    }
+    joint->prepared = 0;
+    return ok;
+}
+
+static bool give_up(struct joint_trial *joint, const struct visit *culprit, struct error *err)
+{
+    blame(joint, culprit, err);
+    return clean_up(joint, false, err);
+}
+
 bool joint_trial_prepare(struct joint_trial *joint, struct visit *visits, size_t count,
                          size_t case_index, struct error *err)
 {
@@ -44,10 +69,12 @@ bool joint_trial_prepare(struct joint_trial *joint, struct visit *visits, size_t
         struct trial *trial = &joint->trials[i];
 
         trial->job.output = text_format("%s/output-%zu", fixture->dir, visit->slot);
-        if (!steps_prepare(visit, case_of(joint), err) ||
-            !fixture->spec->ops->describe(visit, case_of(joint), trial, err))
-            return blame(joint, &visits[i], err);
-        joint->described++;
+        if (!interrupt_check(err))
+            return clean_up(joint, false, err);
+        const bool prepared = steps_prepare(visit, case_of(joint), err);
+        joint->prepared += prepared || err->kind == ERROR_INTERRUPTED;
+        if (!prepared || !fixture->spec->ops->describe(visit, case_of(joint), trial, err))
+            return give_up(joint, &visits[i], err);
         if (!trial->is_client)
             workload_apply_variant(visit, &trial->job);
     }
@@ -74,7 +101,7 @@ bool joint_trial_run(struct joint_trial *joint, enum turn_style style, double sl
                                                    &joint->overall, &joint->instructions, err)
                         : link_run(fixture_of(joint)->link, jobs, joint->count, &joint->turns,
                                    joint->results, &joint->overall, err);
-    return ok || blame(joint, joint->count == 1 ? joint->visits : NULL, err);
+    return ok || give_up(joint, joint->count == 1 ? joint->visits : NULL, err);
 }
 
 /* A counting guest's clock is no clock, so only what the workload counted stays beside the count.
@@ -166,26 +193,17 @@ bool joint_trial_finish(struct joint_trial *joint, uint32_t number, struct error
                 (struct trial_record){case_index, number, outcome.readings};
         else
             readings_release(&outcome.readings);
-        if (!ok) {
-            joint_trial_abandon(joint);
-            return blame(joint, visit, err);
-        }
+        if (!ok)
+            return give_up(joint, visit, err);
     }
     if (number > 0)
         account_for_cpu(joint);
-    for (size_t i = 0; i < joint->count; i++) {
-        if (!steps_cleanup(&joint->visits[i].workload, case_of(joint), err))
-            return blame(joint, &joint->visits[i], err);
-    }
-    return true;
+    return clean_up(joint, true, err);
 }
 
-void joint_trial_abandon(struct joint_trial *joint)
+bool joint_trial_abandon(struct joint_trial *joint, struct error *err)
 {
-    struct error ignored;
-
-    for (size_t i = 0; i < joint->described; i++)
-        steps_cleanup(&joint->visits[i].workload, case_of(joint), &ignored);
+    return clean_up(joint, true, err);
 }
 
 void joint_trial_release(struct joint_trial *joint)

@@ -7,7 +7,7 @@
 struct joint_trial {
     struct visit *visits;
     size_t count, case_index;
-    size_t described;
+    size_t prepared; /* the first so many visits are owed the steps after the trial */
     struct trial *trials;
     struct job_result *results;
     struct turns turns;
@@ -25,8 +25,9 @@ bool joint_trial_run(struct joint_trial *joint, enum turn_style style, double sl
 /* Checks, verifies and reads each job, and runs the steps after it. With `number` above 0 the
  * readings are recorded as that trial. */
 bool joint_trial_finish(struct joint_trial *joint, uint32_t number, struct error *err);
-/* Instead of joint_trial_finish, for one that is void: only the steps after it. */
-void joint_trial_abandon(struct joint_trial *joint);
+/* Instead of joint_trial_finish, for one that is void: only the steps after it. The calls
+ * above run those themselves when they fail. */
+bool joint_trial_abandon(struct joint_trial *joint, struct error *err);
 void joint_trial_release(struct joint_trial *joint);
 
 /* All of that, for one whole run or for paced workers. */

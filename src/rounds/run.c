@@ -85,7 +85,8 @@ static void record_failure(struct runner *runner)
     store_commit(host->store, host->index, &host->record, NULL, 0, &ignored);
 }
 
-/* One error that names every host that failed. A pause is the least of them. */
+/* One error that names every host that failed. A pause is the least of them, and an interrupt
+ * decides the status. */
 static bool gather_failures(struct runner *runners, size_t count, struct error *err)
 {
     bool ok = true;
@@ -95,17 +96,17 @@ static bool gather_failures(struct runner *runners, size_t count, struct error *
 
         if (runner->ok)
             continue;
-        if (count == 1 || kind == ERROR_INTERRUPTED) {
+        if (count == 1) {
             *err = runner->err;
             return false;
         }
-        if (kind != ERROR_PAUSED)
+        if (kind != ERROR_PAUSED && kind != ERROR_INTERRUPTED)
             record_failure(runner);
         if (ok)
             error_record(err, kind, "host '%s': %s", name_of(runner), runner->err.message);
         else
             error_add_line(err, "host '%s': %s", name_of(runner), runner->err.message);
-        if (err->kind == ERROR_PAUSED)
+        if (err->kind == ERROR_PAUSED || kind == ERROR_INTERRUPTED)
             err->kind = kind;
         ok = false;
     }

@@ -147,8 +147,7 @@ static bool try_slices(struct visit *visits, size_t count, size_t case_index, ui
         return false;
     if (void_because(&joint)) {
         buf_puts(why, void_because(&joint));
-        joint_trial_abandon(&joint);
-        return true;
+        return joint_trial_abandon(&joint, err);
     }
     compare_with_whole_runs(&joint, why);
     state->disagreements = why->size > 0 ? state->disagreements + 1 : 0;

@@ -7,12 +7,12 @@
 #include "analysis/estimate.h"
 
 /* With one variant there is no cost, and the interval is that of its mean. */
-static double half_width_pct(const struct round_means *means, size_t case_index, size_t variant,
-                             uint32_t rounds, double t)
+static double half_width_pct(const struct round_means *means, size_t case_index, size_t base,
+                             size_t variant, uint32_t rounds, double t)
 {
-    const double *baseline = round_means_of(means, case_index, 0);
+    const double *baseline = round_means_of(means, case_index, base);
 
-    if (variant == 0)
+    if (means->variants == 1)
         return 100 * t * gsl_stats_sd(baseline, 1, rounds) / sqrt(rounds) /
                gsl_stats_mean(baseline, 1, rounds);
     const struct estimate cost =
@@ -28,8 +28,10 @@ static double widest(const struct stopping *stopping, const struct round_means *
     double most = 0;
 
     for (size_t i = 0; i < means->cases && most <= enough; i++) {
-        for (size_t variant = means->variants > 1; variant < means->variants; variant++)
-            most = fmax(most, half_width_pct(means, i, variant, rounds, t));
+        for (size_t variant = 0; variant < means->variants; variant++) {
+            if (variant != stopping->baseline || means->variants == 1)
+                most = fmax(most, half_width_pct(means, i, stopping->baseline, variant, rounds, t));
+        }
     }
     return most;
 }

@@ -10,13 +10,14 @@ enum { STOPPING_FIRST_CHECK = 10, STOPPING_EXTRA_ROUNDS = 6 };
 
 enum stop { STOP_NOT_YET, STOP_ROUNDS, STOP_PRECISION, STOP_BUDGET };
 
-/* Set the first five. */
+/* Set the first six. */
 struct stopping {
     uint32_t rounds;      /* 0: go by precision */
     double precision_pct; /* half-width */
     double budget_s;      /* 0: none */
     size_t family;        /* primary intervals of the whole experiment */
     uint32_t most_rounds; /* while going by precision; 0: no limit */
+    size_t baseline;      /* the variant that the report compares the others with */
     uint32_t checked;     /* rounds, so that none is checked twice */
     uint32_t met_at;      /* the round that met the precision, or 0 */
 };

@@ -42,12 +42,13 @@ bool visit_close(struct visit *visit, bool ok, struct error *err)
 {
     struct link *link = visit->connection->link;
     const struct workload_ops *ops = visit->fixture->workload.spec->ops;
-    const bool was_shielded = interrupt_shield(!ok);
+    const bool was_shielded = interrupt_shield(!ok || interrupt_has_come());
     struct error later;
 
     ok = visit_freeze(visit, false, ok ? err : &later) && ok;
-    if (visit->set_up)
-        ok = steps_teardown(&visit->workload, ok ? err : &later) && ok;
+    if (visit->set_up && !steps_teardown(&visit->workload, &later))
+        ok = error_follow(err, ok, &later);
+    interrupt_shield(!ok || interrupt_has_come());
     if (visit->workload_opened && ops->close)
         ok = ops->close(&visit->workload, ok ? err : &later) && ok;
     for (size_t i = 0; i < visit->workload.services.count; i++)

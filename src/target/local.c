@@ -46,7 +46,7 @@ static void local_leave(struct target *target, struct error *failure)
     struct local *local = target->state;
 
     (void)failure;
-    link_close(local->link);
+    link_close(local->link, &target->not_put_back);
     local->link = NULL;
     fd_close(&local->channel);
     /* It is the guardian that we wait for, so nothing is left running when ktoll exits. */

@@ -62,6 +62,8 @@ struct target {
     /* Likewise: a warning if the machine never came to rest after its boot, or NULL. */
     char *unrest;
 
+    struct error not_put_back; /* what an agent reported as it left; ERROR_NONE until then */
+
     /* Set by the round loop before each entry. */
     uint32_t round, position;
 };

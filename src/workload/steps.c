@@ -1,5 +1,6 @@
 #include "workload/steps.h"
 
+#include "base/interrupt.h"
 #include "base/text.h"
 #include "link/jobs.h"
 #include "workload/placeholders.h"
@@ -64,6 +65,9 @@ static bool run_step(const struct workload_visit *visit, const struct workload_c
         return true;
     describe_step(visit, a_case, name, line, &job);
     workload_apply_variant(visit, &job);
+    /* After Ctrl-C nothing else could end a step that hangs. */
+    if (interrupt_has_come() && job.timeout_s <= 0)
+        job.timeout_s = 60;
     return link_run_step(visit->fixture->link, &job, err) || error_wrap(err, "--%s failed", name);
 }
 

@@ -72,9 +72,8 @@ struct workload_fixture {
     bool changes_processes; /* some variant has a process switch or an environment of its own */
     /* How many visits may be open at once: variant_count or 1. `set_up` may lower it to 1. */
     size_t slots;
-    bool takes_short_trials;   /* asks for visits to be open together, with trials in turn */
-    uint32_t trials;           /* if above 0, replaces the default of its workload_ops */
-    bool tears_down_on_target; /* asks for a new link for `tear_down` if the last one broke */
+    bool takes_short_trials; /* asks for visits to be open together, with trials in turn */
+    uint32_t trials;         /* if above 0, replaces the default of its workload_ops */
     void *state;
 };
 

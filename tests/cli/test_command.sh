@@ -149,4 +149,20 @@ test_work_outside_the_tree_is_warned_of() {
     json_is 'any(.warnings[]; .code == "outside-work")'
 }
 
+test_precision_is_judged_against_the_baseline() {
+    # c swings by 5% of b, which is only 0.5% of a.
+    cat >subject <<'EOF'
+case $1 in
+a) echo time 1000.000 ;;
+b) echo time 100.000 ;;
+c) echo time $((95 + $(wc -l <trials) / 2 % 2 * 10)).000 && echo >>trials ;;
+esac
+EOF
+    : >trials
+    expect 0 "$KTOLL" run --precision 1% --rounds 20 --trials 1 --warmup 0 --count off --baseline b \
+        --variant a --variant b --variant c --metric 'time:lower=time (\S+)' --format json \
+        -- sh subject '{variant}'
+    json_is '.hosts[0].facts.stop == "rounds"'
+}
+
 run_tests

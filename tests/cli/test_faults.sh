@@ -188,4 +188,46 @@ test_scratch_files_are_private() {
     [ "$(sort -u modes | tr '\n' ' ')" = '600 700 ' ]
 }
 
+# interrupt_at FILE ARG...: sends SIGINT to `ktoll run ARG...` once FILE is there.
+interrupt_at() {
+    local sign=$1 pid status=0
+    shift
+    set -m
+    "$KTOLL" run --rounds 3 --trials 1 --warmup 0 --count off "$@" >out 2>err &
+    pid=$!
+    set +m
+    eventually 60 test -e "$sign"
+    kill -INT $pid
+    wait $pid || status=$?
+    [ $status = 130 ] || fail "status $status: $(cat err)"
+}
+
+test_ctrl_c_undoes_what_the_steps_did() {
+    local hang=': >hanging; exec sleep 600'
+    local undo=(--teardown 'echo teardown >>undone' --cleanup 'echo cleanup >>undone')
+
+    interrupt_at hanging "${undo[@]}" --setup true --command "$hang"
+    [ "$(xargs <undone)" = 'cleanup teardown' ]
+    rm hanging undone
+    interrupt_at hanging "${undo[@]}" --prepare "$hang" --command true
+    [ "$(xargs <undone)" = 'cleanup teardown' ]
+    rm hanging undone
+    interrupt_at hanging "${undo[@]}" --setup "$hang" --command true
+    [ "$(xargs <undone)" = teardown ]
+}
+
+test_an_undo_that_fails_after_ctrl_c_is_told() {
+    interrupt_at hanging --cleanup 'exit 7' --teardown 'exit 8' --command ': >hanging; exec sleep 600'
+    has err "--cleanup failed: '/bin/sh' exited with status 7"
+    has err "--teardown failed: '/bin/sh' exited with status 8"
+}
+
+test_a_scratch_folder_that_cannot_be_removed_is_told() {
+    unshare -Urm true 2>/dev/null || cannot_run "there are no mount namespaces for this user"
+    mkdir scratch
+    expect 1 unshare -Urm "$KTOLL" run --rounds 1 --trials 1 --scratch scratch \
+        --teardown 'mkdir -p {dir}/../../busy; mount -t tmpfs none {dir}/../../busy' -- true
+    has err "cannot remove"
+}
+
 run_tests

@@ -39,7 +39,7 @@ static void start_agent(struct fixture *f, double lease_s)
 
 static void stop_agent(struct fixture *f)
 {
-    link_close(f->link);
+    link_close(f->link, &(struct error){0});
     f->link = NULL;
     fd_close(&f->channel);
     assert_true(child_wait(&f->guardian, 60));

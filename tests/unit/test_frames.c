@@ -54,7 +54,7 @@ static bool run_against(const char *bytes, size_t size, struct error *err)
         assert_int_equal(result.status, 7);
         assert_true(result.wall_s == 0.1);
     }
-    link_close(link);
+    link_close(link, &(struct error){0});
     return ok;
 }
 

@@ -215,7 +215,8 @@ bool guest_stop(struct guest *guest, struct error *failure)
         explain(guest, !broken, failure);
     if (broken)
         shutdown(guest->channel, SHUT_RDWR); /* so that no goodbye is waited for */
-    link_close(guest->link);
+    struct error goes_with_the_guest;
+    link_close(guest->link, &goes_with_the_guest);
     /* Nothing answers it while the disk is written out. */
     watchdog_set_paused(guest->watchdog, true);
     const bool in_order = !broken && !watchdog_gave_up(guest->watchdog) && await_exit(guest);

@@ -173,7 +173,7 @@ void session_disconnect(struct session *session)
 {
     const bool was_working = session->link && !link_is_broken(session->link);
 
-    link_close(session->link);
+    link_close(session->link, &session->target->not_put_back);
     session->link = NULL;
     /* ssh ends with the agent's guardian, which has then put everything back. */
     if (was_working)

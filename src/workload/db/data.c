@@ -227,7 +227,6 @@ bool db_provide_schema(struct db *db, struct error *err)
         !db->kind->write_logins(db, err) || !read_size(db, err) ||
         !db_server_reach(db, &server, err))
         return false;
-    db->fixture->tears_down_on_target = true;
     if (is_our_schema(former) && db->data_bytes) {
         db->schema = text_copy(former);
         return true;
