@@ -60,6 +60,7 @@ bool op_run(struct agent *agent, const struct message *request, struct message *
     census_close(&agent->census, reply);
     message_add_int(reply, "freezer", trial.overall.freezer);
     message_add_int(reply, "escaped", trial.overall.escaped);
+    message_add_int(reply, "stalled", trial.overall.stalled);
     for (size_t i = 0; i < jobs.count; i++) {
         wire_add_result(reply, "result", started[i] ? &started[i]->result : &results[i]);
         job_result_release(&results[i]);

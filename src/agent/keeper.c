@@ -23,6 +23,7 @@ struct keeper {
     int child_signals;
     int pace_fd;
     bool marked, abandoned;
+    struct job_usage so_far; /* the bytes of all its jobs */
 };
 
 static void tell(struct keeper *keeper, const struct message *message)
@@ -142,6 +143,18 @@ static void await_first_process(struct keeper *keeper, double deadline, struct j
     result->usage = keeper->board->reaped;
 }
 
+static void count_bytes(struct keeper *keeper, struct job_usage *usage)
+{
+    const struct job_usage before = keeper->so_far;
+    struct stat output;
+
+    usage_read_reaped_io(&keeper->so_far);
+    usage->bytes_in = keeper->so_far.bytes_in - before.bytes_in;
+    usage->bytes_out = keeper->so_far.bytes_out - before.bytes_out;
+    if (fstat(keeper->board->launched.output_fd, &output) == 0)
+        usage->output_bytes = (uint64_t)output.st_size;
+}
+
 static void end_tree(struct keeper *keeper, struct job_result *result)
 {
     if (result->end == JOB_RUNNING) {
@@ -150,6 +163,7 @@ static void end_tree(struct keeper *keeper, struct job_result *result)
     }
     result->leftovers = tree_end_descendants(&keeper->board->reaped);
     result->usage = keeper->board->reaped;
+    count_bytes(keeper, &result->usage);
 }
 
 /* Only the end: that is what an error shows. */

@@ -7,6 +7,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <sys/wait.h>
 #include <time.h>
 #include <unistd.h>
@@ -195,27 +196,70 @@ void tree_release(struct tree *tree)
     *tree = (struct tree){0};
 }
 
-static uint32_t runnable_threads(const struct process *process)
+static uint32_t runnable_threads(struct tree *tree, const struct process *process)
 {
     SCOPED(pids_release) struct pids threads = {0};
     struct process thread;
     uint32_t count = 0;
 
-    if (process->threads <= 1)
-        return process->state == 'R';
-    list_threads(process->pid, &threads);
-    for (size_t i = 0; i < threads.count; i++)
-        count += read_stat(process->pid, threads.items[i], &thread) && thread.state == 'R';
+    if (process->threads > 1)
+        list_threads(process->pid, &threads);
+    else
+        *VEC_ADD(&threads) = process->pid;
+    for (size_t i = 0; i < threads.count; i++) {
+        if (read_stat(process->pid, threads.items[i], &thread) && thread.state == 'R') {
+            tree->busy_process = process->pid;
+            tree->busy_thread = threads.items[i];
+            count++;
+        }
+    }
     return count;
 }
 
-uint32_t tree_runnable_threads(const struct tree *tree)
+uint32_t tree_runnable_threads(struct tree *tree)
 {
     uint32_t count = 0;
 
     for (size_t i = 0; i < tree->members.count; i++)
-        count += runnable_threads(&tree->members.items[i]);
+        count += runnable_threads(tree, &tree->members.items[i]);
     return count;
+}
+
+bool tree_is_still_busy(const struct tree *tree)
+{
+    struct process thread;
+
+    return tree->busy_thread && read_stat(tree->busy_process, tree->busy_thread, &thread) &&
+           thread.state == 'R';
+}
+
+void inodes_release(struct inodes *inodes)
+{
+    free(inodes->items);
+}
+
+void tree_sockets(const struct tree *tree, struct inodes *out)
+{
+    for (size_t i = 0; i < tree->members.count; i++) {
+        SCOPED(pids_release) struct pids descriptors = {0};
+        char path[64];
+        struct stat info;
+
+        snprintf(path, sizeof path, "/proc/%d/fd", tree->members.items[i].pid);
+        list_pids(path, &descriptors);
+        for (size_t j = 0; j < descriptors.count; j++) {
+            snprintf(path, sizeof path, "/proc/%d/fd/%d", tree->members.items[i].pid,
+                     descriptors.items[j]);
+            if (stat(path, &info) == 0 && S_ISSOCK(info.st_mode))
+                *VEC_ADD(out) = info.st_ino;
+        }
+    }
+}
+
+void tree_signal(const struct tree *tree, int signal_number)
+{
+    for (size_t i = 0; i < tree->members.count; i++)
+        kill(tree->members.items[i].pid, signal_number);
 }
 
 static uint64_t number_field(const struct buf *text, const char *key)
@@ -338,6 +382,18 @@ void usage_add_rusage(struct job_usage *usage, const struct rusage *more)
     usage->read_bytes += (uint64_t)more->ru_inblock * 512;
     if (peak > usage->max_rss_bytes)
         usage->max_rss_bytes = peak;
+}
+
+/* A process's figures hold its reaped children's; its thread's do not, and hold our first read. */
+void usage_read_reaped_io(struct job_usage *usage)
+{
+    SCOPED(buf_release) struct buf all = {0};
+    SCOPED(buf_release) struct buf own = {0};
+
+    if (!read_task_file(getpid(), 0, "io", &all) || !read_task_file(getpid(), getpid(), "io", &own))
+        return;
+    usage->bytes_in = number_field(&all, "rchar") + all.size - number_field(&own, "rchar");
+    usage->bytes_out = number_field(&all, "wchar") - number_field(&own, "wchar");
 }
 
 /* True once there is no child left. */

@@ -34,15 +34,27 @@ void pids_release(struct pids *pids);
 /* Set `root`, and scan as often as needed. Owns its arrays. */
 struct tree {
     pid_t root;
-    VEC(struct process) members; /* without the root */
-    VEC(pid_t) strangers;        /* ascending; known to be outside, so later scans skip them */
+    VEC(struct process) members;     /* without the root */
+    VEC(pid_t) strangers;            /* ascending; known to be outside, so later scans skip them */
+    pid_t busy_process, busy_thread; /* the one that was last found runnable */
 };
+
+struct inodes {
+    VEC_FIELDS(uint64_t);
+};
+
+void inodes_release(struct inodes *inodes);
 
 void tree_scan(struct tree *tree);
 void tree_release(struct tree *tree);
 
 /* Of the last scan. */
-uint32_t tree_runnable_threads(const struct tree *tree);
+uint32_t tree_runnable_threads(struct tree *tree);
+/* Much quicker: looks only at the last of those. */
+bool tree_is_still_busy(const struct tree *tree);
+/* Adds the members' open sockets. */
+void tree_sockets(const struct tree *tree, struct inodes *out);
+void tree_signal(const struct tree *tree, int signal_number);
 void tree_add_usage(const struct tree *tree, struct job_usage *usage);
 /* Adds each distinct task state, and returns the number of living threads. */
 uint32_t tree_thread_states(const struct tree *tree, struct strlist *out);
@@ -55,3 +67,5 @@ void tree_freeze(struct tree *tree, bool frozen);
 uint32_t tree_end_descendants(struct job_usage *usage);
 
 void usage_add_rusage(struct job_usage *usage, const struct rusage *more);
+/* Sets bytes_in and bytes_out to those of all the children that the caller has ever reaped. */
+void usage_read_reaped_io(struct job_usage *usage);

@@ -1,6 +1,7 @@
 /* Jobs that have the machine to themselves. */
 #include "agent/trial.h"
 
+#include "agent/peers.h"
 #include "base/clock.h"
 #include "base/random.h"
 
@@ -30,7 +31,8 @@ bool trial_run_watched(struct trial *trial, struct error *err)
 {
     const struct start_options options = {0};
     struct random random = random_stream(trial->turns.seed, 0);
-    double waited_s = 0, overlapped_s = 0;
+    double waited_s = 0, overlapped_s = 0, next_look = 0;
+    bool has_outsider = false;
 
     if (!handle_start(trial->handles, &trial->jobs[0], &options, &trial->started[0], err))
         return false;
@@ -48,10 +50,15 @@ bool trial_run_watched(struct trial *trial, struct error *err)
             waited_s += runnable == 0 ? now - last : 0;
             overlapped_s += runnable > 1 ? now - last : 0;
         }
+        if (!has_outsider && now >= next_look) {
+            has_outsider = peers_include_outsider(&handle->tree);
+            next_look = now + 10 * (clock_now() - now);
+        }
         last = now;
     }
     if (!handle_stop(trial->handles, handle, err))
         return false;
+    handle->result.outsiders = has_outsider;
     if (handle->result.wall_s > 0) {
         handle->result.waiting = waited_s / handle->result.wall_s;
         handle->result.overlapping = overlapped_s / handle->result.wall_s;

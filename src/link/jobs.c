@@ -51,11 +51,10 @@ bool link_run(struct link *link, const struct job *jobs, size_t count, const str
         !take_results(&reply, results, count, err))
         return false;
     if (overall)
-        *overall = (struct turns_result){message_real(&reply, "machine-busy"),
-                                         (enum freezer)message_int(&reply, "freezer"),
-                                         message_int(&reply, "escaped") != 0};
-    if (overall)
-        overall->cpu = wire_take_cpu_split(&reply);
+        *overall = (struct turns_result){
+            message_real(&reply, "machine-busy"), (enum freezer)message_int(&reply, "freezer"),
+            message_int(&reply, "escaped") != 0, message_int(&reply, "stalled") != 0,
+            wire_take_cpu_split(&reply)};
     return true;
 }
 

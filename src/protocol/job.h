@@ -42,6 +42,9 @@ struct job_usage {
     uint64_t voluntary_switches, involuntary_switches;
     uint64_t minor_faults, major_faults;
     uint64_t read_bytes; /* fetched from storage */
+    /* Of a job that has ended. */
+    uint64_t bytes_in, bytes_out; /* through read, write and their kin */
+    uint64_t output_bytes;
 };
 
 enum job_end { JOB_RUNNING, JOB_EXITED, JOB_SIGNALLED, JOB_TIMED_OUT };
@@ -54,8 +57,9 @@ struct job_result {
     double units;  /* of work, as a paced worker reported them */
     struct job_usage usage;
     uint32_t leftovers; /* processes still alive when its first process ended */
-    double waiting;     /* watched jobs: the share of the time with no thread runnable */
-    double overlapping; /* and with more than one */
+    double waiting;     /* watched or sliced: the share of the time with no thread runnable */
+    double overlapping; /* watched: and with more than one */
+    uint32_t outsiders; /* watched: above 0 if it talked to a program that is not the agent's */
     char *task_state;   /* of its first process: see task_state.h */
 };
 

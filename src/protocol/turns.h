@@ -30,5 +30,6 @@ struct turns_result {
     double machine_busy_s; /* CPU time of the whole machine meanwhile, by the tick */
     enum freezer freezer;  /* the one that was used */
     bool escaped;          /* a process went on while its tree was frozen: the times are void */
+    bool stalled;          /* a job waited for seconds, perhaps for a frozen one: likewise */
     struct cpu_split cpu;
 };

@@ -268,6 +268,8 @@ static bool count_syscalls(struct visit *visit, size_t case_index, double trial_
     const int refusal =
         count.report.size ? counters_refusal(buf_str(&count.report), COUNT_SYSCALLS_NAME) : 0;
 
+    if (visit_work(visit, case_index)->signs[WORK_OUTPUT].count > 0)
+        work_add_counts(visit_work(visit, case_index), &last_trial(visit)->readings);
     if (count.failed)
         give_up_syscalls(visit, case_index,
                          "it failed while it was traced, as debuggers and setuid programs do");

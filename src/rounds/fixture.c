@@ -51,6 +51,7 @@ static struct case_state recall_case(const struct checkpoint *from, size_t index
         .events_round = (uint32_t)checkpoint_count(from, KEY_EVENTS_ROUND, index),
         .untraceable = text_copy(checkpoint_text(from, KEY_UNTRACEABLE, index)),
         .unfit_for_turns = text_copy(checkpoint_text(from, KEY_UNFIT, index)),
+        .work = mem_new(variants, sizeof(struct work_done)),
         .warm_entry = mem_new(variants, sizeof(uint32_t)),
         .whole = mem_new(variants, sizeof(struct whole_run)),
     };
@@ -117,6 +118,19 @@ bool fixtures_set_up(struct fixtures *fixtures, const struct plan *plan,
     return ok;
 }
 
+static void note_unequal_work(const struct fixture *fixture, uint32_t least_trials)
+{
+    for (size_t i = 0; i < fixture->workload.case_count; i++) {
+        struct case_state *state = &fixture->cases[i];
+        SCOPED(buf_release) struct buf name = {0};
+
+        fixture_name_case(fixture, i, &name);
+        state->is_work_unequal =
+            state->is_work_unequal || work_note_unequal(state->work, fixture->spec, least_trials,
+                                                        buf_str(&name), fixture->workload.notes);
+    }
+}
+
 void fixtures_save(const struct fixtures *fixtures)
 {
     for (size_t f = 0; f < fixtures->count; f++) {
@@ -124,6 +138,8 @@ void fixtures_save(const struct fixtures *fixtures)
 
         for (size_t i = 0; i < fixture->workload.case_count; i++)
             save_case(&fixture->cases[i], fixture->first_case + i, fixture->workload.checkpoint);
+        /* A run that is killed must not lose it, and a few trials must not decide it. */
+        note_unequal_work(fixture, 10);
     }
 }
 
@@ -166,12 +182,14 @@ void fixtures_release(struct fixtures *fixtures, struct connection *connection)
         note_outside_work(fixture);
         foreign_work_note(&fixture->foreign, fixture->workload.spec->ops->name,
                           fixture->workload.notes);
+        note_unequal_work(fixture, 1);
         fixture->workload.link = connection->link;
         if (fixture->workload.spec->ops->tear_down)
             fixture->workload.spec->ops->tear_down(&fixture->workload);
         for (size_t j = 0; j < fixture->workload.case_count; j++) {
             free(fixture->cases[j].untraceable);
             free(fixture->cases[j].unfit_for_turns);
+            free(fixture->cases[j].work);
             free(fixture->cases[j].warm_entry);
             free(fixture->cases[j].whole);
         }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "rounds/connection.h"
+#include "rounds/equal_work.h"
 #include "rounds/foreign_work.h"
 #include "spec/plan.h"
 #include "store/store.h"
@@ -9,7 +10,7 @@
 /* How a job behaves when it has the machine to itself. */
 struct whole_run {
     double wall_s; /* 0 until it is known */
-    double cpu_s;
+    struct job_usage usage;
     bool serial;
 };
 
@@ -21,6 +22,9 @@ struct case_state {
     char *untraceable;     /* why they cannot be */
     char *unfit_for_turns; /* what running it has shown */
 
+    struct work_done *work;  /* by variant */
+    bool is_work_unequal;    /* and the user has been told */
+    bool is_watched;         /* it has had a run in which the agent looked at its peers */
     uint32_t *warm_entry;    /* by variant: the entry to the target in which it was warmed up */
     struct whole_run *whole; /* by variant */
     bool slices_agree;       /* with those whole runs */
@@ -52,7 +56,7 @@ struct fixtures {
 bool fixtures_set_up(struct fixtures *fixtures, const struct plan *plan,
                      const struct switching *switching, const struct connection *connection,
                      struct host_record *record, struct error *err);
-/* Puts what is to outlast a resume into the host's checkpoint. */
+/* Puts what is to outlast a resume into the host's checkpoint and notes. */
 void fixtures_save(const struct fixtures *fixtures);
 /* Warns of work that trials left to other processes, and tears the workloads down. */
 void fixtures_release(struct fixtures *fixtures, struct connection *connection);

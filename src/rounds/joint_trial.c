@@ -104,6 +104,20 @@ bool joint_trial_run(struct joint_trial *joint, enum turn_style style, double sl
     return ok || give_up(joint, joint->count == 1 ? joint->visits : NULL, err);
 }
 
+const char *joint_trial_void_because(const struct joint_trial *joint)
+{
+    if (joint->overall.escaped)
+        return "a process escaped from its group (setsid does that), and ran out of turn";
+    if (joint->overall.stalled)
+        return "it waited for seconds in a turn, as when its copies share a lock";
+    for (size_t i = 0; i < joint->count; i++) {
+        if (!job_succeeded(&joint->results[i]))
+            return "it failed in slices; freezing interrupts calls such as epoll_wait, and copies "
+                   "that share files clash ({dir} keeps them apart)";
+    }
+    return NULL;
+}
+
 /* A counting guest's clock is no clock, so only what the workload counted stays beside the count.
  */
 static void keep_counts(struct trial_outcome *outcome, double instructions)
@@ -178,6 +192,19 @@ static void account_for_cpu(const struct joint_trial *joint)
     fixture->outside_cpu_s += joint->overall.machine_busy_s - inside_s - own_share_s;
 }
 
+/* A rate, or a time for each unit of work, allows for the amount. So may a command's own figure. */
+static bool must_do_equal_work(const struct joint_trial *joint, const struct trial_outcome *outcome)
+{
+    const struct workload_spec *spec = fixture_of(joint)->spec;
+    SCOPED(readings_release) struct readings usage = {0};
+    const char *primary = readings_primary(&outcome->readings)->metric.name;
+
+    workload_read_usage(joint->results, &usage);
+    return outcome->units == 1 && !joint->trials[0].is_client &&
+           spec->ops->slicing != SLICING_PACED &&
+           (fixture_of(joint)->basis == BASIS_INSTRUCTIONS || readings_find(&usage, primary));
+}
+
 bool joint_trial_finish(struct joint_trial *joint, uint32_t number, struct error *err)
 {
     const uint32_t case_index = (uint32_t)(joint->visits->fixture->first_case + joint->case_index);
@@ -188,6 +215,8 @@ bool joint_trial_finish(struct joint_trial *joint, uint32_t number, struct error
         const bool ok = read_job(joint, i, &outcome, err);
 
         joint->units = outcome.units;
+        if (ok && number > 0 && must_do_equal_work(joint, &outcome))
+            work_add_trial(visit_work(visit, joint->case_index), &joint->results[i].usage);
         if (ok && number > 0)
             *VEC_ADD(&visit->record->trials) =
                 (struct trial_record){case_index, number, outcome.readings};

@@ -22,6 +22,8 @@ bool joint_trial_prepare(struct joint_trial *joint, struct visit *visits, size_t
 /* Paced workers take their turns whatever `style` is. A job that fails is no failure yet. */
 bool joint_trial_run(struct joint_trial *joint, enum turn_style style, double slice_s,
                      struct error *err);
+/* After a run in turns: NULL, or why its times mean nothing; static. */
+const char *joint_trial_void_because(const struct joint_trial *joint);
 /* Checks, verifies and reads each job, and runs the steps after it. With `number` above 0 the
  * readings are recorded as that trial. */
 bool joint_trial_finish(struct joint_trial *joint, uint32_t number, struct error *err);

@@ -7,6 +7,7 @@
 #include "rounds/joint_trial.h"
 #include "rounds/slicing.h"
 #include "rounds/timing.h"
+#include "rounds/watched.h"
 
 /* Short trials are repeated, so that entering and storing a visit is a small part of its time. */
 static void fit_trials(const struct fixture *fixture, struct case_state *state, double trial_s)
@@ -34,8 +35,10 @@ static bool warm_up(struct visit *visit, size_t case_index, bool checked_anyway,
     *warm_entry = visit->connection->entries;
     for (count -= count > 0 && checked_anyway; count > 0; count--) {
         const double began = clock_now();
+        SCOPED(joint_trial_release) struct joint_trial joint = {0};
 
-        if (!joint_trial_do(visit, 1, case_index, 0, err))
+        if (watched_run_is_due(visit, case_index) ? !watched_run(&joint, visit, case_index, err)
+                                                  : !joint_trial_do(visit, 1, case_index, 0, err))
             return false;
         if (count == 1)
             fit_trials(visit->fixture, state, clock_now() - began);
@@ -127,5 +130,8 @@ bool measure_case(struct visit *visits, size_t count, size_t case_index, struct 
                                               counting_run(&visits[i], case_index, trial_s, err)))
             return false;
     }
-    return true;
+    SCOPED(joint_trial_release) struct joint_trial joint = {0};
+    return !watched_run_is_urgent(visits, case_index) ||
+           (visits_give_turn(visits, count, 0, err) &&
+            watched_run(&joint, visits, case_index, err));
 }

@@ -6,6 +6,7 @@
 #include "base/units.h"
 #include "rounds/joint_trial.h"
 #include "rounds/timing.h"
+#include "rounds/watched.h"
 
 /* One odd run on a noisy machine proves nothing; this many in a row do. */
 enum { TRIES = 3 };
@@ -13,9 +14,9 @@ enum { TRIES = 3 };
 /* Waiting goes on while a job is frozen, so this share of its time could vanish from the result. */
 static const double most_waiting = 0.03;
 
-static double cpu_of(const struct job_result *result)
+static double cpu_of(const struct job_usage *usage)
 {
-    return result->usage.user_s + result->usage.sys_s;
+    return usage->user_s + usage->sys_s;
 }
 
 static struct whole_run *whole_run_of(const struct visit *visit, size_t case_index)
@@ -32,12 +33,11 @@ static bool watch(struct visit *visit, size_t case_index, struct buf *why, struc
     for (int try = 0; try < TRIES && (try < 2 || waited_s < 1); try++) {
         SCOPED(joint_trial_release) struct joint_trial joint = {0};
 
-        if (!joint_trial_prepare(&joint, visit, 1, case_index, err) ||
-            !joint_trial_run(&joint, TURNS_WATCHED, 0, err) || !joint_trial_finish(&joint, 0, err))
+        if (!watched_run(&joint, visit, case_index, err))
             return false;
         const struct job_result *result = &joint.results[0];
         *whole_run_of(visit, case_index) =
-            (struct whole_run){result->wall_s, cpu_of(result), result->overlapping < 0.05};
+            (struct whole_run){result->wall_s, result->usage, result->overlapping < 0.05};
         waiting = result->waiting;
         waited_s = waiting * result->wall_s;
         if (result->wall_s < timing_choose(visit->fixture, case_index).turn_s) {
@@ -83,8 +83,8 @@ static void compare_with_whole_runs(const struct joint_trial *joint, struct buf 
         const struct whole_run *whole = whole_run_of(&joint->visits[i], joint->case_index);
         const struct job_result *sliced = &joint->results[i];
         const double stretch = sliced->wall_s / whole->wall_s;
-        const double whole_cpus = whole->cpu_s / whole->wall_s,
-                     sliced_cpus = cpu_of(sliced) / sliced->wall_s;
+        const double whole_cpus = cpu_of(&whole->usage) / whole->wall_s,
+                     sliced_cpus = cpu_of(&sliced->usage) / sliced->wall_s;
         /* One thread that was just seen not to wait has no part that could. */
         const bool may_wait = !whole->serial || !just_watched;
 
@@ -103,14 +103,15 @@ static void compare_with_whole_runs(const struct joint_trial *joint, struct buf 
 
 static const char *void_because(const struct joint_trial *joint)
 {
-    if (joint->overall.escaped)
-        return "a process escaped from its group (setsid does that), and ran out of turn";
-    for (size_t i = 0; i < joint->count; i++) {
-        if (!job_succeeded(&joint->results[i]))
-            return "it failed in slices; freezing interrupts calls such as epoll_wait, and copies "
-                   "that share files clash ({dir} keeps them apart)";
+    const char *why = joint_trial_void_because(joint);
+
+    for (size_t i = 0; !why && i < joint->count; i++) {
+        if (!work_is_same(&whole_run_of(&joint->visits[i], joint->case_index)->usage,
+                          &joint->results[i].usage))
+            why = "it read or wrote another amount in slices, as when freezing cuts a long call "
+                  "short";
     }
-    return NULL;
+    return why;
 }
 
 static bool watch_unknown(struct visit *visits, size_t count, size_t case_index, struct buf *why,

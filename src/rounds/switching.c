@@ -9,9 +9,9 @@ static void add_needs(const struct variant_spec *variant, const struct recipe *r
                   variant->initrd || variant->modules;
     for (size_t i = 0; i < recipe->knob_paths.count; i++)
         strlist_intern(&out->knob_paths, recipe->knob_paths.items[i]);
-    out->changes_processes |= variant->env.count > 0;
     for (size_t i = 0; i < PROCESS_SWITCH_COUNT; i++)
-        out->changes_processes |= recipe->switches[i] != SWITCH_INHERIT;
+        out->switches_processes |= recipe->switches[i] != SWITCH_INHERIT;
+    out->changes_processes |= variant->env.count > 0 || out->switches_processes;
 }
 
 bool switching_choose(const struct spec *spec, const struct snapshot *found,

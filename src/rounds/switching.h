@@ -12,6 +12,7 @@ struct switching {
     bool boots;                /* every visit is a boot of its own */
     bool can_coexist;          /* the variants differ only in their processes */
     bool changes_processes;    /* some variant has a process switch or an environment of its own */
+    bool switches_processes;   /* the first of those */
 };
 
 /* What a target and the user's permissions allow. */

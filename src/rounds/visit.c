@@ -124,3 +124,8 @@ uint32_t visit_look_alike(const struct visit *visit)
         first++;
     return first;
 }
+
+struct work_done *visit_work(const struct visit *visit, size_t case_index)
+{
+    return &visit->fixture->cases[case_index].work[visit->record->variant];
+}

@@ -36,3 +36,5 @@ bool visit_verify_services(struct visit *visit, struct error *err);
 /* The first variant that does the same work as this visit's, and so can stand in for it in a
  * warm-up or a check. */
 uint32_t visit_look_alike(const struct visit *visit);
+
+struct work_done *visit_work(const struct visit *visit, size_t case_index);

@@ -36,6 +36,22 @@ test_only_one_variant_waits() {
     falls_back waits
 }
 
+test_no_job_is_frozen_in_a_short_sleep() {
+    for _ in 1 2 3 4 5 6 7 8; do
+        expect 0 "$KTOLL" run "${TWINS[@]}" --slice 3ms --rounds 1 --trials 1 --freezer signals -- \
+            sh -c "exec \"\$SUBJECT\" nap >>naps"
+        ! grep -q 'in turns' naps || break
+    done
+    has naps 'in turns'
+    lacks naps cut
+}
+
+test_a_read_that_freezing_cuts_short() {
+    expect 0 "$KTOLL" run "${TWINS[@]}" --slice 2ms --rounds 1 --trials 1 --format json -- \
+        dd if=/dev/zero of=/dev/null bs=128M count=4
+    falls_back 'another amount'
+}
+
 test_a_command_that_watches_the_clock() {
     expect 0 "$KTOLL" run "${TWINS[@]}" "${SLICED[@]}" -- "$SUBJECT" watch-the-clock 0.2
     falls_back disagree

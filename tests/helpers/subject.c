@@ -3,6 +3,7 @@
 #include <linux/filter.h>
 #include <linux/seccomp.h>
 #include <pthread.h>
+#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/epoll.h>
@@ -82,6 +83,26 @@ static int filter_on_cue(const char *cue, char **next)
            (*next && execvp(*next, next) != 0);
 }
 
+static volatile sig_atomic_t thaws;
+
+static void count_thaw(int signal_number)
+{
+    (void)signal_number;
+    thaws++;
+}
+
+/* Prints whether the nap was cut into by a freeze that came well before its end. */
+static int nap_amid_work(void)
+{
+    struct timespec left = {.tv_nsec = 10000000};
+
+    sigaction(SIGCONT, &(struct sigaction){.sa_handler = count_thaw}, NULL);
+    compute(0.25);
+    const bool is_cut = nanosleep(&left, &left) < 0 && left.tv_nsec > 1000000;
+    compute(0.25);
+    return puts(is_cut ? "cut" : thaws ? "whole, in turns" : "whole") < 0;
+}
+
 int main(int argc, char **argv)
 {
     const char *habit = argc > 1 ? argv[1] : "";
@@ -92,6 +113,8 @@ int main(int argc, char **argv)
         spin(CLOCK_MONOTONIC, strtod(argv[2], NULL));
     else if (text_equal(habit, "log") && argc == 4)
         return log_progress(argv[2], argv[3]);
+    else if (text_equal(habit, "nap"))
+        return nap_amid_work();
     else if (text_equal(habit, "epoll"))
         return await_worker();
     else if (text_equal(habit, "filter-on-cue") && argc > 2)
