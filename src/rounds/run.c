@@ -14,6 +14,7 @@ struct runner {
     struct host host;
     pthread_t thread;
     bool opened, threaded, ok;
+    char *boot_id; /* NULL if unknown */
     struct error err;
 };
 
@@ -22,6 +23,16 @@ static void *run_host(void *context)
     struct runner *runner = context;
 
     runner->ok = host_run(&runner->host, &runner->err);
+    return NULL;
+}
+
+static void *identify_host(void *context)
+{
+    struct runner *runner = context;
+    struct target *target = &runner->host.connection.target;
+
+    if (target->ops && target->ops->identify)
+        runner->boot_id = target->ops->identify(target);
     return NULL;
 }
 
@@ -34,8 +45,6 @@ static const char *name_of(const struct runner *runner)
 
 static bool open_hosts(struct runner *runners, size_t count, struct error *err)
 {
-    size_t on_this_machine = 0;
-
     for (struct runner *runner = runners; runner < runners + count; runner++) {
         struct host *host = &runner->host;
 
@@ -45,33 +54,54 @@ static bool open_hosts(struct runner *runners, size_t count, struct error *err)
             return false;
         }
         notes_remove(&host->record.notes, NOTE_HOST_FAILED);
-        on_this_machine += host->connection.target.is_this_machine;
         /* Two ports or users of one name are two hosts. */
         for (const struct runner *other = runners; other < runner; other++) {
             if (text_equal(name_of(other), name_of(runner)))
                 text_assign(&host->record.name, host->spec->targets.items[host->index]);
         }
     }
-    if (on_this_machine > 1)
-        return error_set(
-            err, ERROR_USAGE,
-            "these targets would disturb each other on this machine's CPUs; run them one "
-            "after another, and join the results with 'ktoll report A.ktoll B.ktoll'");
     return true;
 }
 
-static void run_hosts(struct runner *runners, size_t count)
+static void on_all_at_once(struct runner *runners, size_t count, void *(*work)(void *))
 {
     for (struct runner *runner = runners; runner < runners + count; runner++) {
-        runner->threaded = runner->opened && count > 1 &&
-                           pthread_create(&runner->thread, NULL, run_host, runner) == 0;
+        runner->threaded =
+            runner->opened && count > 1 && pthread_create(&runner->thread, NULL, work, runner) == 0;
         if (runner->opened && !runner->threaded)
-            run_host(runner);
+            work(runner);
     }
     for (size_t i = 0; i < count; i++) {
         if (runners[i].threaded)
             pthread_join(runners[i].thread, NULL);
     }
+}
+
+static bool share_cpus(const struct runner *a, const struct runner *b)
+{
+    return (a->host.connection.target.is_this_machine &&
+            b->host.connection.target.is_this_machine) ||
+           (a->boot_id && text_equal(a->boot_id, b->boot_id));
+}
+
+static bool check_apart(struct runner *runners, size_t count, struct error *err)
+{
+    const struct strlist *addresses = &runners->host.spec->targets;
+
+    if (count > 1)
+        on_all_at_once(runners, count, identify_host);
+    for (size_t i = 0; i < count; i++) {
+        for (size_t j = 0; j < i; j++) {
+            if (share_cpus(&runners[i], &runners[j]))
+                return error_set(
+                    err, ERROR_USAGE,
+                    "the targets '%s' and '%s' are one machine, and would disturb each "
+                    "other; run them one after another, and join the results with "
+                    "'ktoll report A.ktoll B.ktoll'",
+                    addresses->items[j], addresses->items[i]);
+        }
+    }
+    return true;
 }
 
 static void record_failure(struct runner *runner)
@@ -121,13 +151,15 @@ bool experiment_run(const struct spec *spec, const struct plan *plan, struct sto
 
     for (uint32_t i = 0; i < count; i++)
         runners[i].host = (struct host){spec, plan, store, observer, i};
-    bool ok = open_hosts(runners, count, err);
+    bool ok = open_hosts(runners, count, err) && check_apart(runners, count, err);
     if (ok) {
-        run_hosts(runners, count);
+        on_all_at_once(runners, count, run_host);
         ok = gather_failures(runners, count, err);
     }
-    for (size_t i = 0; i < count; i++)
+    for (size_t i = 0; i < count; i++) {
         host_release(&runners[i].host);
+        free(runners[i].boot_id);
+    }
     return ok;
 }
 

@@ -88,6 +88,9 @@ struct target_ops {
      * without the parameters of boot switches, and outlives the target. */
     bool (*open)(struct target *target, const struct boot_request *boots, size_t count,
                  struct error *err);
+    /* Optional, and changes nothing there: names the running boot, so that two addresses of one
+     * machine can be told, and settles `is_this_machine`. New; NULL if it cannot be reached. */
+    char *(*identify)(struct target *target);
     /* Boots as asked; NULL asks for the machine as it is (a guest boots the first variant's
      * kernel). The link is borrowed until `leave`. May fail with ERROR_PAUSED. */
     bool (*enter)(struct target *target, const struct boot_request *boot, struct link **out,

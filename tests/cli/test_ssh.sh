@@ -44,6 +44,19 @@ test_a_host_that_fails_does_not_stop_the_rest() {
     json_is '[.comparisons[] | select(.primary) | .host] == ["up"]'
 }
 
+test_two_ways_to_one_machine_are_refused() {
+    use_stand_in
+    expect 2 "$KTOLL" run --target local --target ssh://down --target ssh://box "${BRIEF[@]}" \
+        -o r.ktoll -- touch ran
+    has err "'local' and 'ssh://box' are one machine"
+    # Both addresses now lead to a machine that is not this one.
+    sed -i 's/PATH=.* exec sh/sed -u "s,read -r boot <[^;]*,boot=elsewhere," | sh/' ssh
+    expect 2 "$KTOLL" run --target local --target ssh://box --target ssh://alias "${BRIEF[@]}" \
+        -o r.ktoll -- touch ran
+    has err "'ssh://box' and 'ssh://alias' are one machine"
+    if [ -e ran ] || [ -e r.ktoll ]; then fail 'it began to measure'; fi
+}
+
 test_another_architecture_needs_its_own_agent() {
     use_stand_in
     mkdir bin

@@ -57,6 +57,18 @@ static bool ssh_open(struct target *target, const struct boot_request *boots, si
     return true;
 }
 
+static char *ssh_identify(struct target *target)
+{
+    struct session *session = &((struct ssh_target *)target->state)->session;
+    SCOPED(mem_free) char *arch = NULL;
+    struct error told_on_entry;
+
+    if (!session_log_in(session, &arch, &told_on_entry))
+        return NULL;
+    session_disconnect(session);
+    return text_copy(session->boot_id);
+}
+
 static bool reach_boot(struct target *target, const struct boot_request *boot, struct error *err)
 {
     struct ssh_target *ssh = target->state;
@@ -116,6 +128,7 @@ static bool ssh_close(struct target *target, bool paused, struct error *err)
 const struct target_ops target_ssh = {
     .scheme = "ssh",
     .open = ssh_open,
+    .identify = ssh_identify,
     .enter = ssh_enter,
     .leave = ssh_leave,
     .close = ssh_close,
