@@ -3,6 +3,7 @@
 #include "cli/console.h"
 #include "cli/show.h"
 #include "import/import.h"
+#include "reader/format.h"
 
 static const struct option_def rows[] = {
     {"by", OPTION_TEXT, "COLUMN,...",
@@ -19,7 +20,7 @@ static const struct option_def rows[] = {
     {"higher-is-better", OPTION_FLAG, NULL,
      "Values whose direction the input does not give are rates or scores."},
     {"lower-is-better", OPTION_FLAG, NULL, "Such values are times or costs."},
-    {"read", OPTION_CHOICE, "sysbench|pgbench|awr|time|perf-stat|hyperfine|fio|table",
+    {"read", OPTION_CHOICE, FORMAT_NAMES,
      "The format of every file. The default is to tell by each file's content."},
     {"encoding", OPTION_TEXT, "NAME",
      "Of files without a byte-order mark, such as windows-1252. The default is UTF-8."},

@@ -106,7 +106,8 @@ static bool read_file(struct collection *collection, uint32_t index, struct pend
     }
     format = format ? format : &format_table;
 
-    const bool ok = opened.lines.is_binary || format->read(&opened.lines, &gatherer.sink, err);
+    const bool ok =
+        opened.lines.is_binary || format_read(format, &opened.lines, &gatherer.sink, err);
     if (opened.lines.has_strays && !opened.lines.is_binary && !opened.lines.failure)
         gatherer.sink.warn(&gatherer.sink, "stray-bytes",
                            "bytes that are not UTF-8 are shown as \\xNN; " ENCODING_REMEDY);

@@ -140,7 +140,7 @@ void gatherer_start(struct gatherer *out, struct collection *collection, uint32_
     const struct import_options *options = collection->options;
 
     *out = (struct gatherer){
-        .sink = {take, reject, warn, &out->table},
+        .sink = {take, reject, warn, &out->table, options->primary, options->decimal},
         .table = {options->by, options->ignore, options->variant_column, options->decimal,
                   options->separator, &collection->named},
         .collection = collection,

@@ -7,6 +7,10 @@
 #define NOTE_ARRANGEMENT "arrangement"
 /* A primary metric's direction was a guess. */
 #define NOTE_DIRECTION_ASSUMED "direction-assumed"
+/* The tool held the primary metric at a limit, so a cost could not show in it. */
+#define NOTE_CAPPED "capped"
+/* The primary metric was printed with too few digits. */
+#define NOTE_TOO_COARSE "too-coarse"
 
 struct note {
     char *code; /* stable, for scripts: "order-unknown" */

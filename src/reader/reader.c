@@ -22,6 +22,9 @@ static bool take(struct sink *sink, const struct run *run, struct error *err)
 {
     struct single_run *single = (struct single_run *)sink;
 
+    /* Further metrics of the run before, whose direction is known less well. */
+    if (!readings_primary(&run->readings))
+        return true;
     single->count++;
     single->totals = (struct run_totals){run->units, run->seconds};
     readings_release(&single->readings);
@@ -55,7 +58,7 @@ static bool find_tool(const char *name, const struct format **out, struct error 
 {
     if (!format_find(name, out, err))
         return false;
-    if (*out == &format_table || *out == &format_hyperfine)
+    if (*out == &format_table || (*out)->holds_variants)
         return error_set(err, ERROR_USAGE,
                          "the format '%s' holds many runs, so only `ktoll compare` reads it", name);
     return true;
@@ -78,7 +81,7 @@ bool reader_read_run(const char *format, const char *text, size_t size, struct r
     if (!find_tool(format, &found, err))
         return false;
     lines_from_memory(&lines, text, size);
-    if (!found->read(&lines, &single.sink, err) || !lines_check(&lines, err)) {
+    if (!format_read(found, &lines, &single.sink, err) || !lines_check(&lines, err)) {
         err->kind = ERROR_FAILED;
         return error_wrap(err, "cannot read the output of %s", found->name);
     }
@@ -86,7 +89,8 @@ bool reader_read_run(const char *format, const char *text, size_t size, struct r
         return error_set(err, ERROR_FAILED, "%s gave no result: %s", found->name, single.fault);
     if (single.count > 1)
         return error_set(err, ERROR_FAILED,
-                         "the output holds %zu results of %s, and a trial must give one",
+                         "the output holds %zu results of %s, and a trial must give one; "
+                         "have it run one test, once",
                          single.count, found->name);
 
     const struct reading *primary = readings_primary(&single.readings);

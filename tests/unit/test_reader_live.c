@@ -216,7 +216,7 @@ static void read_takes_the_file_and_not_the_output(void **state)
 {
     SCOPED(readings_release) struct readings readings = {0};
     SCOPED(mem_free) char *text = fixture("load-profile.txt");
-    char option[] = "awr:{dir}/awr.txt", unknown[] = "wrk";
+    char option[] = "awr:{dir}/awr.txt", unknown[] = "gatling";
     struct workload_spec spec = {.read = option};
     struct error err;
 

@@ -162,7 +162,7 @@ static void check_resaved(const char *name, const struct buf *text)
     for (int i = 0; i < 12; i++) {
         SCOPED(buf_release) struct buf saved = {0};
 
-        resave(text, !text_ends(name, ".json"), &saved);
+        resave(text, !text_ends(name, ".json") && !text_ends(name, ".xml"), &saved);
 
         SCOPED(mem_free) char *got = primary_values(saved.data, saved.size);
         if (!text_equal(got, wanted))
@@ -178,9 +178,10 @@ static void a_log_reads_the_same_however_it_is_saved(void **state)
 
 static void check_cuts(const char *name, const struct buf *text)
 {
-    static const char *const logs[] = {"sysbench-oltp.txt", "sysbench-cpu.txt", "pgbench.txt",
-                                       "time-gnu.txt",      "time-bash.txt",    "load-profile.txt",
-                                       "hyperfine.json"};
+    static const char *const logs[] = {
+        "sysbench-oltp.txt", "sysbench-cpu.txt", "pgbench.txt",       "time-gnu.txt",
+        "time-bash.txt",     "load-profile.txt", "hyperfine.json",    "sysbench-checkpoints.txt",
+        "iperf3.txt",        "sockperf.txt",     "will-it-scale.txt", "go.txt"};
     SCOPED(mem_free) char *whole = primary_values(text->data, text->size);
     /* Cut inside its first word, "0.00user" is a sound column of one number: "0.0", "0.00us". */
     const size_t least = text_starts(text->data, "0.00user") ? strlen("0.00user") : 0;

@@ -10,12 +10,15 @@
 
 #define ENCODING_REMEDY "name its encoding, as in --encoding windows-1252 or --encoding utf-16le"
 
+enum { PREFIX_BYTES = 160 };
+
 /* Borrows the descriptor or the memory that it reads. */
 struct lines {
-    size_t number;   /* of the last line handed out, from 1 */
-    bool unfinished; /* that line had no line end, so it may have been cut */
-    bool is_binary;  /* judged by the first bytes */
-    bool has_strays; /* bytes that are not UTF-8, which are handed out as \xNN */
+    size_t number;             /* of the last line handed out, from 1 */
+    bool unfinished;           /* that line had no line end, so it may have been cut */
+    bool is_binary;            /* judged by the first bytes */
+    bool has_strays;           /* bytes that are not UTF-8, which are handed out as \xNN */
+    char prefix[PREFIX_BYTES]; /* for reader/prefix.h: an example of it, or empty */
 
     int fd;
     const char *memory;

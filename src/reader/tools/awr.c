@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "base/text.h"
+#include "reader/prefix.h"
 #include "reader/text/number.h"
 #include "reader/text/scan.h"
 #include "reader/tools/tool.h"
@@ -171,7 +172,7 @@ static bool read_awr(struct lines *lines, struct sink *sink, struct error *err)
     struct profile profile = no_profile();
     bool in_other_section = false;
 
-    for (char *line; (line = lines_next(lines));) {
+    for (char *line; (line = prefix_next_line(lines));) {
         const char *content = skip_file_name(scan_content(without_tags(line)));
         const bool begins = is_heading(content);
 

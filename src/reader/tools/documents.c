@@ -4,6 +4,8 @@
 #include <string.h>
 
 #include "reader/bounds.h"
+#include "reader/prefix.h"
+#include "reader/text/scan.h"
 
 struct pending {
     struct buf text;
@@ -67,7 +69,7 @@ bool documents_read(struct lines *lines, const struct document_reader *reader, s
     struct pending pending = {0};
     bool ok = true;
 
-    for (const char *line; ok && (line = lines_next(lines));) {
+    for (const char *line; ok && (line = prefix_next_content(lines));) {
         while (ok && (pending.depth > 0 || line[strspn(line, " \t,[")] == '{')) {
             if (pending.depth == 0) {
                 pending.line = lines->number;
@@ -93,4 +95,14 @@ double document_number(const json_t *object, const char *key)
     const json_t *value = json_object_get(object, key);
 
     return json_is_number(value) ? json_number_value(value) : NAN;
+}
+
+bool documents_have(struct lines *lines, const char *words)
+{
+    const char *line;
+
+    while ((line = lines_next(lines)) && !scan_find(line, words))
+        continue;
+    lines_rewind(lines);
+    return line != NULL;
 }

@@ -18,3 +18,5 @@ bool documents_read(struct lines *lines, const struct document_reader *reader, s
                     struct error *err);
 /* NAN if it is missing, or not a number. */
 double document_number(const json_t *object, const char *key);
+/* Whether any line holds `words`, as scan_find takes them. Rewinds `lines`. */
+bool documents_have(struct lines *lines, const char *words);

@@ -1,4 +1,4 @@
-/* fio's --output-format=json. Jobs of one name ran side by side, so they add up to one run. */
+/* fio's --output-format=json. Jobs of one name that ran side by side add up to one run. */
 #include <math.h>
 #include <stdio.h>
 
@@ -65,7 +65,8 @@ static void add_metrics(struct run *run, const json_t *jobs)
 
         if (totals.iops == 0)
             continue;
-        iops += totals.iops;
+        /* With unified_rw_reporting=both, "mixed" is the sum of those before it. */
+        iops = text_equal(directions[i], "mixed") ? totals.iops : iops + totals.iops;
         snprintf(name, sizeof name, "%s_iops", directions[i]);
         run_add_rate(run, name, "1/s", totals.iops);
         snprintf(name, sizeof name, "%s_bandwidth", directions[i]);
@@ -113,23 +114,46 @@ static bool read_jobs(struct log *log, const char *name, const json_t *jobs, str
     return run_finish_rated(&run, "iops", false, log->sink, err);
 }
 
+/* A stonewall starts a group that waits for the one before; new_group starts one that does not. */
+static bool waits(const json_t *document, const json_t *before, const json_t *job)
+{
+    return before && document_number(job, "groupid") > document_number(before, "groupid") &&
+           (!option_of(document, job, "new_group") || option_of(document, job, "stonewall") ||
+            option_of(document, job, "wait_for_previous"));
+}
+
+/* Reads the jobs that ran together, and empties `by_name`. */
+static bool read_phase(struct log *log, json_t *by_name, struct error *err)
+{
+    const char *name;
+    json_t *same;
+    bool ok = true;
+
+    json_object_foreach(by_name, name, same) ok = ok && read_jobs(log, name, same, err);
+    json_object_clear(by_name);
+    return ok;
+}
+
 static bool flush(struct log *log, struct error *err)
 {
     const json_t *jobs = jobs_of(log->held);
-    json_t *by_name = json_object(), *same;
-    const char *name;
+    json_t *by_name = json_object();
     bool ok = true;
 
     if (log->held_fault[0])
         log->sink->reject(log->sink, log->held_line, log->held_fault);
-    for (size_t i = 0; !log->held_fault[0] && i < json_array_size(jobs); i++) {
-        name = json_string_value(json_object_get(json_array_get(jobs, i), "jobname"));
+    for (size_t i = 0; ok && !log->held_fault[0] && i < json_array_size(jobs); i++) {
+        json_t *job = json_array_get(jobs, i);
+        const char *name = json_string_value(json_object_get(job, "jobname"));
+
         name = name ? name : "unnamed";
+        if (waits(log->held, json_array_get(jobs, i - 1), job))
+            ok = read_phase(log, by_name, err);
         if (!json_object_get(by_name, name))
             json_object_set_new(by_name, name, json_array());
-        json_array_append(json_object_get(by_name, name), json_array_get(jobs, i));
+        json_array_append(json_object_get(by_name, name), job);
     }
-    json_object_foreach(by_name, name, same) ok = ok && read_jobs(log, name, same, err);
+    ok = ok && read_phase(log, by_name, err);
     json_decref(by_name);
     return ok;
 }

@@ -120,4 +120,5 @@ static bool recognises(const char *content)
            (*content == '{' && scan_find(content, "\"results\" : ["));
 }
 
-const struct format format_hyperfine = {"hyperfine", recognises, read_hyperfine};
+const struct format format_hyperfine = {"hyperfine", recognises, read_hyperfine,
+                                        .holds_variants = true};

@@ -1,27 +1,31 @@
-/* `perf stat`, for people or with -x. The intervals of -I add up to one run, and the mean that -r
- * prints is one observation. */
+/* `perf stat`, for people, with -x or with --json. The intervals of -I and the CPUs of -A add up
+ * to one run, and the mean that -r prints is one observation. */
 #include <math.h>
 #include <stdio.h>
 #include <string.h>
 
 #include "base/text.h"
 #include "reader/bounds.h"
+#include "reader/patterns/fields.h"
+#include "reader/prefix.h"
 #include "reader/text/number.h"
 #include "reader/text/scan.h"
 #include "reader/text/unit.h"
 #include "reader/tools/tool.h"
 
-enum { WORD_BYTES = 160, MOST_FIELDS = 8 };
+enum { WORD_BYTES = 160 };
 
 struct count {
     double time; /* of its interval's end; NAN without -I */
     double value;
     char unit[WORD_BYTES], event[WORD_BYTES];
+    char place[WORD_BYTES]; /* the CPU, core or socket that it is for, or empty */
 };
 
 struct log {
     struct run run;
     char *command;
+    char first_place[WORD_BYTES];
     double last_time;
     bool in_block, has_intervals;
 };
@@ -43,36 +47,81 @@ static bool is_number(const char *text, double *out)
     return number_scan(&text, LONE_IS_DECIMAL, out) && !*text;
 }
 
-/* [TIME,]VALUE,UNIT,EVENT,[VARIANCE%,]RUNNING,PERCENT,... */
+static bool is_digits(const char *text)
+{
+    return *text && !text[strspn(text, "0123456789")];
+}
+
+static bool has_open_slash(const char *event)
+{
+    return strchr(event, '/') && strchr(event, '/') == strrchr(event, '/');
+}
+
+/* [TIME,][CPU,]VALUE,UNIT,EVENT,[VARIANCE%,]RUNNING,PERCENT,... perf quotes nothing, so a decimal
+ * comma, and a comma in an event's name, make two fields of one. */
 static bool parse_separated(const char *content, struct count *out)
 {
-    const char *separator = strchr(content, ';') ? ";" : strchr(content, '\t') ? "\t" : ",";
-    char fields[MOST_FIELDS][WORD_BYTES];
-    size_t count = 0;
+    SCOPED(strlist_release) struct strlist fields = {0};
+    const char *start = content + (*content == '"');
+    size_t at = 0;
     double number;
 
-    if (*content < '0' || *content > '9')
+    if ((*start < '0' || *start > '9') && !text_starts(start, "CPU"))
         return false;
-    for (const char *field = content; field && count < MOST_FIELDS; count++) {
-        const size_t size = strcspn(field, separator);
+    fields_split(&fields, content, (char)(strchr(content, '|') ? '|' : fields_separator(content)));
+    *out = (struct count){.time = NAN};
+    if (strpbrk(fields_at(&fields, 0), ".,") &&
+        (is_number(fields_at(&fields, 1), &number) || text_starts(fields_at(&fields, 1), "CPU")) &&
+        !is_number(fields_at(&fields, at++), &out->time))
+        return false;
+    if (text_starts(fields_at(&fields, at), "CPU"))
+        snprintf(out->place, WORD_BYTES, "%s", fields_at(&fields, at++));
 
-        copy_word(fields[count], field, size);
-        field = field[size] ? field + size + 1 : NULL;
+    char value[WORD_BYTES];
+    const bool is_split = is_digits(fields_at(&fields, at + 1));
+    snprintf(value, sizeof value, "%s%s%s", fields_at(&fields, at), is_split ? "." : "",
+             is_split ? fields_at(&fields, at + 1) : "");
+    at += 1 + is_split;
+    snprintf(out->unit, WORD_BYTES, "%s", fields_at(&fields, at++));
+    snprintf(out->event, WORD_BYTES, "%s", fields_at(&fields, at++));
+    while (has_open_slash(out->event) && at < fields.count) {
+        const size_t size = strlen(out->event);
+
+        snprintf(out->event + size, WORD_BYTES - size, ",%s", fields.items[at++]);
     }
-    if (count < 5 || !is_number(fields[0], &out->time))
-        return false;
+    if (text_ends(fields_at(&fields, at + 1), "%"))
+        at++;
+    at += text_ends(fields_at(&fields, at), "%");
+    return is_number(value, &out->value) && out->event[0] && !is_number(out->event, &number) &&
+           is_number(fields_at(&fields, at), &number) &&
+           is_number(fields_at(&fields, at + 1), &number);
+}
 
-    const size_t first = is_number(fields[1], &number);
-    const size_t running = first + 3;
-    const size_t at = running < count && text_ends(fields[running], "%") ? running + 1 : running;
-    if (at + 1 >= count || !is_number(fields[at], &number) || !is_number(fields[at + 1], &number) ||
-        !is_number(fields[first], &out->value) || !fields[first + 2][0] ||
-        is_number(fields[first + 2], &number))
+/* With a decimal comma, what perf writes is not JSON, so a JSON parser would not do. */
+static bool copy_member(char out[static WORD_BYTES], const char *content, const char *key)
+{
+    SCOPED(mem_free) char *words = text_format("\"%s\" :", key);
+    const char *value = scan_find(content, words);
+
+    if (value)
+        copy_word(out, value + (*value == '"'),
+                  *value == '"' ? strcspn(value + 1, "\"") : strcspn(value, ",}"));
+    return value != NULL;
+}
+
+static bool parse_json(const char *content, struct count *out)
+{
+    static const char *const places[] = {"cpu", "core", "die", "socket", "node", "thread"};
+    char word[WORD_BYTES];
+
+    if (*content != '{' || !strchr(content, '}') || !copy_member(word, content, "counter-value"))
         return false;
-    out->time = first ? out->time : NAN;
-    memcpy(out->unit, fields[first + 1], WORD_BYTES);
-    memcpy(out->event, fields[first + 2], WORD_BYTES);
-    return true;
+    *out = (struct count){.time = NAN};
+    for (size_t i = 0; i < COUNT_OF(places); i++)
+        copy_member(out->place, content, places[i]);
+    copy_member(out->unit, content, "unit");
+    return is_number(word, &out->value) && copy_member(out->event, content, "event") &&
+           (!copy_member(word, content, "interval") || is_number(word, &out->time));
 }
 
 static const char *take_word(const char *text, char out[static WORD_BYTES])
@@ -87,7 +136,7 @@ static const char *take_word(const char *text, char out[static WORD_BYTES])
 /* [TIME] VALUE [UNIT] EVENT [# comment] */
 static bool parse_aligned(const char *content, bool has_time, struct count *out)
 {
-    out->time = NAN;
+    *out = (struct count){.time = NAN};
     if ((has_time && !number_scan(&content, LONE_IS_DECIMAL, &out->time)) ||
         !number_scan(&content, LONE_GROUPS, &out->value) || (*content != ' ' && *content != '\t'))
         return false;
@@ -128,12 +177,15 @@ static bool add_count(struct log *log, const struct count *count, size_t line, s
                       struct error *err)
 {
     const bool is_interval = !isnan(count->time);
-    const bool repeats = readings_find(&log->run.readings, count->event) != NULL;
+    const bool repeats = readings_find(&log->run.readings, count->event) &&
+                         text_equal(count->place, log->first_place);
 
     if (repeats && log->in_block)
         return true;
     if ((is_interval ? count->time < log->last_time : repeats) && !finish(log, line, sink, err))
         return false;
+    if (log->run.readings.count == 0)
+        memcpy(log->first_place, count->place, WORD_BYTES);
     if (log->run.readings.count >= MOST_METRICS)
         return error_set(err, ERROR_USAGE, "line %zu: more events than the limit of %d", line,
                          MOST_METRICS);
@@ -206,7 +258,7 @@ static bool read_line(struct log *log, const char *content, const struct lines *
     } else if (log->in_block || log->has_intervals
                    ? !is_over && !lines->unfinished &&
                          parse_aligned(content, log->has_intervals, &count)
-                   : parse_separated(content, &count)) {
+                   : parse_json(content, &count) || parse_separated(content, &count)) {
         return add_count(log, &count, lines->number, sink, err);
     }
     return true;
@@ -217,8 +269,8 @@ static bool read_perf(struct lines *lines, struct sink *sink, struct error *err)
     struct log log = {.run = run_start("perf-stat", 1)};
     bool ok = true;
 
-    for (const char *line; ok && (line = lines_next(lines));)
-        ok = read_line(&log, scan_content(line), lines, sink, err);
+    for (const char *content; ok && (content = prefix_next_content(lines));)
+        ok = read_line(&log, content, lines, sink, err);
     ok = ok && finish(&log, 0, sink, err);
     run_release(&log.run);
     mem_free(&log.command);
@@ -229,9 +281,11 @@ static bool recognises(const char *content)
 {
     struct count count;
 
-    if (scan_after(content, "performance counter stats for") || is_interval_heading(content))
+    if (scan_after(content, "performance counter stats for") || is_interval_heading(content) ||
+        parse_json(content, &count))
         return true;
-    if (!parse_separated(content, &count))
+    /* Most lines of a table of numbers end here, before they are split. */
+    if (!strpbrk(content, "-_/cC") || !parse_separated(content, &count))
         return false;
     for (size_t i = 0; i < COUNT_OF(usual_events); i++) {
         if (scan_after(count.event, usual_events[i]))

@@ -3,6 +3,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "reader/prefix.h"
 #include "reader/text/number.h"
 #include "reader/text/scan.h"
 #include "reader/tools/tool.h"
@@ -163,8 +164,7 @@ static bool read_pgbench(struct lines *lines, struct sink *sink, struct error *e
     bool ok = true;
 
     log_reset(&log, 1);
-    for (const char *line; ok && (line = lines_next(lines));) {
-        const char *content = scan_content(line);
+    for (const char *content; ok && (content = prefix_next_content(lines));) {
         bool is_new_run;
 
         if (!is_progress(content) && scan_find(content, "run was aborted")) {

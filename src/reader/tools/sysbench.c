@@ -1,9 +1,11 @@
-/* sysbench 0.4 to 1.1. A run is its final summary; the lines of --report-interval are not used. */
+/* sysbench 0.4 to 1.1. A run is its final summary; the lines of --report-interval are not used.
+ * Each report of --report-checkpoints covers the time since the last, so they add up. */
 #include <ctype.h>
 #include <math.h>
 #include <stdio.h>
 #include <string.h>
 
+#include "reader/prefix.h"
 #include "reader/text/number.h"
 #include "reader/text/scan.h"
 #include "reader/tools/tool.h"
@@ -30,6 +32,11 @@ enum figure {
     PERCENTILE,
     LATENCY_PERCENTILE,
     FIGURE_COUNT,
+};
+
+static const bool is_rate[FIGURE_COUNT] = {
+    [TPS] = true,   [QPS] = true,    [EVENT_RATE] = true, [BANDWIDTH] = true,
+    [READS] = true, [WRITES] = true, [FSYNCS] = true,
 };
 
 enum place { AFTER_KEY, IN_BRACKETS, AS_LATENCY };
@@ -74,7 +81,9 @@ static const struct setting {
 struct log {
     struct run run;
     double figures[FIGURE_COUNT]; /* NAN until printed */
-    bool announced;               /* its options were printed, so it is more than a fragment */
+    double earlier[FIGURE_COUNT]; /* over the checkpoints so far: counts, and rates times seconds */
+    bool in_checkpoint;
+    bool announced; /* its options were printed, so it is more than a fragment */
     bool started;
     char fault[FAULT_BYTES];
 };
@@ -121,6 +130,29 @@ static double unless_zero(double value)
     return value > 0 ? value : NAN;
 }
 
+/* Moves a report's figures into `earlier`. Its time alone counts from the start of the run. */
+static void add_to_earlier(struct log *log)
+{
+    const double seconds = log->figures[ELAPSED] - log->earlier[ELAPSED];
+
+    if (!(seconds >= 0))
+        fault_keep(log->fault, "the times of its checkpoints do not add up");
+    for (size_t i = TRANSACTIONS; i < FIGURE_COUNT; i++) {
+        log->earlier[i] += i == ELAPSED ? seconds : log->figures[i] * (is_rate[i] ? seconds : 1);
+        log->figures[i] = NAN;
+    }
+    log->in_checkpoint = false;
+}
+
+static void join_checkpoints(struct log *log)
+{
+    add_to_earlier(log);
+    for (size_t i = TRANSACTIONS; i < FIGURE_COUNT; i++)
+        log->figures[i] = log->earlier[i] / (is_rate[i] ? log->earlier[ELAPSED] : 1);
+    log->figures[LATENCY_MEAN] = log->figures[LATENCY_SUM] / log->figures[EVENTS];
+    log->figures[LATENCY_PERCENTILE] = NAN; /* those of the parts do not give the whole's */
+}
+
 static bool hand_over(struct log *log, struct sink *sink, struct error *err)
 {
     const double *figures = log->figures;
@@ -156,8 +188,12 @@ static bool finish(struct log *log, size_t next_line, struct sink *sink, struct 
 
     if (!has_summary(log) && (log->announced || log->started))
         fault_keep(log->fault, "the log ends before its summary");
+    else if (log->in_checkpoint)
+        fault_keep(log->fault, "the log ends in the middle of a checkpoint");
     else if (log->announced && isnan(log->figures[LATENCY_MEAN]))
         fault_keep(log->fault, "the log ends in the middle of its summary");
+    else if (log->earlier[ELAPSED] > 0)
+        join_checkpoints(log);
     if (log->fault[0])
         sink->reject(sink, log->run.line, log->fault);
     else if (has_summary(log))
@@ -262,8 +298,12 @@ static bool read_figures(struct log *log, const char *content, size_t line, stru
 static bool read_line(struct log *log, const char *content, size_t line, struct sink *sink,
                       struct error *err)
 {
-    if (is_progress(content) || scan_after(content, "threads started!")) {
-        if (has_summary(log) && !finish(log, line, sink, err))
+    if (*content == '[' && scan_find(content, "] checkpoint report")) {
+        log->in_checkpoint = true;
+    } else if (log->in_checkpoint && scan_after(content, "execution time (avg/stddev)")) {
+        add_to_earlier(log);
+    } else if (is_progress(content) || scan_after(content, "threads started!")) {
+        if (has_summary(log) && !log->in_checkpoint && !finish(log, line, sink, err))
             return false;
         log->started = true;
     } else if (scan_after(content, "running the test with following options")) {
@@ -286,9 +326,7 @@ static bool read_sysbench(struct lines *lines, struct sink *sink, struct error *
     bool ok = true;
 
     log_reset(&log, 1);
-    for (const char *line; ok && (line = lines_next(lines));) {
-        const char *content = scan_content(line);
-
+    for (const char *content; ok && (content = prefix_next_content(lines));) {
         if (!*content)
             continue;
         const bool may_be_cut = lines->unfinished && log.announced && !strchr(content, ')');

@@ -4,6 +4,8 @@
 #include <string.h>
 
 #include "base/text.h"
+#include "reader/patterns/pattern.h"
+#include "reader/prefix.h"
 #include "reader/text/number.h"
 #include "reader/text/scan.h"
 #include "reader/tools/tool.h"
@@ -92,6 +94,27 @@ static bool read_keyed(const char *content, struct timing *out)
     return false;
 }
 
+/* After a program's unfinished line, GNU time's first figure may have that line's digits before it.
+ * The share of the CPU shows whether it has; then user time is not known. */
+static void read_gnu_user(const char *content, struct timing *out)
+{
+    const char *share = scan_find(content, "elapsed"), *start = NULL;
+    const double wall = out->figures[WALL];
+    double percent, user;
+
+    for (const char *tag = content; (tag = strstr(tag, "user ")); tag++)
+        start = tag - content >= 4 ? tag - 3 : start;
+    while (start && start > content && isdigit((unsigned char)start[-1]))
+        start--;
+    out->figures[USER] = NAN;
+    if (!start || !number_scan(&start, LONE_IS_DECIMAL, &user))
+        return;
+    if (number_scan(&share, LONE_IS_DECIMAL, &percent) &&
+        user + out->figures[SYS] > (percent + 1) / 100 * (wall + out->step) + 0.02)
+        return;
+    out->figures[USER] = user;
+}
+
 static bool read_tagged(const char *content, struct timing *out)
 {
     *out = no_timing;
@@ -112,7 +135,12 @@ static bool read_tagged(const char *content, struct timing *out)
     const char *memory = scan_find(content, "avgdata");
     if (memory && scan_find(memory, "maxresident"))
         number_scan(&memory, LONE_GROUPS, &out->figures[MAX_RSS]);
-    return !isnan(out->figures[WALL]) && !isnan(out->figures[USER]) && !isnan(out->figures[SYS]);
+    const bool is_gnu = scan_find(content, "system ") && scan_find(content, "elapsed ") &&
+                        scan_find(content, "%cpu");
+    if (is_gnu)
+        read_gnu_user(content, out);
+    return !isnan(out->figures[WALL]) && !isnan(out->figures[SYS]) &&
+           (is_gnu || !isnan(out->figures[USER]));
 }
 
 static bool has_figures(const struct timing *timing)
@@ -140,6 +168,7 @@ static bool hand_over(const struct log *log, struct sink *sink, struct error *er
     run_add_amount(&run, "user", "s", figures[USER]);
     run_add_amount(&run, "sys", "s", figures[SYS]);
     run_add_amount(&run, "max_rss", "B", figures[MAX_RSS] * 1024);
+    run_check_digits(&run, sink);
     return sink->take(sink, &run, err);
 }
 
@@ -197,6 +226,25 @@ static bool ends_too_soon(const char *content)
            (minutes && minutes > content && isdigit((unsigned char)minutes[-1]));
 }
 
+/* Where `time` began to write, if that was on a line which the program had left unfinished. */
+static const char *unglue(const char *content)
+{
+    static const char *const openings[] = {"Command being timed:", "Command exited with non-zero",
+                                           "Command terminated by"};
+
+    for (size_t i = 0; i < COUNT_OF(openings); i++) {
+        if (strstr(content, openings[i]))
+            return strstr(content, openings[i]);
+    }
+    for (const char *real = content; (real = strstr(real, "real")); real++) {
+        if (real > content && !isblank((unsigned char)real[-1]) &&
+            (pattern_match("real {#}.{#}$", real, NULL) ||
+             pattern_match("real {#}m <>s$", real, NULL)))
+            return real;
+    }
+    return content;
+}
+
 static bool read_line(struct log *log, const char *content, const struct lines *lines,
                       struct sink *sink, struct error *err)
 {
@@ -239,8 +287,8 @@ static bool read_time(struct lines *lines, struct sink *sink, struct error *err)
     struct log log = {.timing = no_timing};
     bool ok = true;
 
-    for (const char *line; ok && (line = lines_next(lines));)
-        ok = read_line(&log, scan_content(line), lines, sink, err);
+    for (const char *content; ok && (content = prefix_next_content(lines));)
+        ok = read_line(&log, unglue(content), lines, sink, err);
     ok = ok && finish(&log, sink, err);
     mem_free(&log.command);
     return ok;
@@ -250,6 +298,7 @@ static bool recognises(const char *content)
 {
     struct timing timing;
 
+    content = unglue(content);
     return scan_after(content, "command being timed:") ||
            (scan_after(content, "real") && read_keyed(content, &timing)) ||
            read_tagged(content, &timing);

@@ -3,7 +3,11 @@
 #include <math.h>
 #include <stdio.h>
 
+#include "base/text.h"
 #include "reader/text/number.h"
+
+/* A finer step only widens the interval. */
+#define COARSEST_STEP_PCT 5
 
 static void add(struct run *run, struct metric metric, double value)
 {
@@ -24,6 +28,35 @@ void run_add_time(struct run *run, const char *name, double seconds)
 void run_add_amount(struct run *run, const char *name, const char *unit, double value)
 {
     add(run, (struct metric){.name = name, .unit = unit, .can_be_zero = true}, value);
+}
+
+static const struct reading *judged_reading(const struct run *run, const struct sink *sink)
+{
+    const struct reading *chosen =
+        sink->primary ? readings_find(&run->readings, sink->primary) : NULL;
+
+    return chosen ? chosen : readings_primary(&run->readings);
+}
+
+bool run_is_judged_by(const struct run *run, const struct sink *sink, const char *start)
+{
+    const struct reading *judged = judged_reading(run, sink);
+
+    return judged && text_starts(judged->metric.name, start);
+}
+
+void run_check_digits(const struct run *run, struct sink *sink)
+{
+    const struct reading *judged = judged_reading(run, sink);
+
+    if (judged && judged->metric.resolution_pct > COARSEST_STEP_PCT * (1 + 1e-9)) {
+        SCOPED(mem_free)
+        char *message =
+            text_format("%s gives %s in steps of more than %d%% of it, which can hide a cost",
+                        run->workload, judged->metric.name, COARSEST_STEP_PCT);
+
+        sink->warn(sink, NOTE_TOO_COARSE, message);
+    }
 }
 
 void fault_keep(char fault[static FAULT_BYTES], const char *text)

@@ -11,6 +11,11 @@ void run_add_time(struct run *run, const char *name, double seconds);
 /* One that can be zero, of which less is better. */
 void run_add_amount(struct run *run, const char *name, const char *unit, double value);
 
+/* Whether the name of the metric that verdicts will go by starts with `start`. */
+bool run_is_judged_by(const struct run *run, const struct sink *sink, const char *start);
+/* Warns if that metric was printed too coarsely. */
+void run_check_digits(const struct run *run, struct sink *sink);
+
 /* Keeps the first fault of a run. */
 void fault_keep(char fault[static FAULT_BYTES], const char *text);
 
