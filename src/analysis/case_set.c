@@ -184,5 +184,5 @@ void case_sets_form(struct analysis *analysis)
 
 bool group_is_probes(const struct analysis *analysis, const struct case_set *set)
 {
-    return text_equal(analysis->data->cases.items[set->cases.items[0]].workload, "probes");
+    return analysis->data->cases.items[set->cases.items[0]].is_probe;
 }

@@ -160,12 +160,12 @@ void conduct_release(struct conduct *run)
 
 void conduct_cases(const struct plan *plan, struct store_cases *out)
 {
-    for (size_t g = 0; g < plan->groups.count; g++) {
-        const struct case_group *group = &plan->groups.items[g];
+    for (size_t g = 0; g < plan->fixtures.count; g++) {
+        const struct fixture_plan *fixture = &plan->fixtures.items[g];
 
-        for (size_t i = group->first; i < group->first + group->count; i++)
+        for (size_t i = fixture->first; i < fixture->first + fixture->count; i++)
             *VEC_ADD(out) =
-                (struct store_case){group->workload->ops->name, plan_title(group->workload),
+                (struct store_case){fixture->workload->ops->name, plan_title(fixture->workload),
                                     &plan->cases.items[i].shown};
     }
 }

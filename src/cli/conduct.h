@@ -2,6 +2,7 @@
 #pragma once
 
 #include "rounds/run.h"
+#include "spec/request.h"
 
 /* Owns what it holds. All zeros is empty. */
 struct conduct {

@@ -142,8 +142,8 @@ static void write_host(struct buf *out, const struct preview *preview, const str
 static void write_cases(struct buf *out, const struct plan *plan)
 {
     buf_printf(out, "Cases (%zu)\n", plan->cases.count);
-    for (size_t g = 0; g < plan->groups.count; g++) {
-        const struct case_group *group = &plan->groups.items[g];
+    for (size_t g = 0; g < plan->fixtures.count; g++) {
+        const struct fixture_plan *group = &plan->fixtures.items[g];
 
         for (size_t i = group->first; i < group->first + group->count && i < MOST_CASES_SHOWN;
              i++) {
@@ -224,8 +224,8 @@ static json_t *json_cases(const struct plan *plan)
 {
     json_t *cases = json_array();
 
-    for (size_t g = 0; g < plan->groups.count; g++) {
-        const struct case_group *group = &plan->groups.items[g];
+    for (size_t g = 0; g < plan->fixtures.count; g++) {
+        const struct fixture_plan *group = &plan->fixtures.items[g];
 
         for (size_t i = group->first; i < group->first + group->count; i++)
             json_array_append_new(cases,

@@ -174,7 +174,8 @@ int launch_start(struct launch *launch)
     struct request *request = &launch->request;
     struct error err;
 
-    if ((request->workloads.count == 0 && !request_add(request, "workload", "probes", &err)) ||
+    if ((request->workloads.count == 0 &&
+         !request_add(request, "workload", workload_default()->name, &err)) ||
         !spec_build(request, &run.spec, &err) || !plan_build(&run.spec, &run.plan, &err) ||
         !check_report_options(&request->general, &run.spec, &err) ||
         !fix_seed(launch, &run.spec, &err))

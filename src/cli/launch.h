@@ -2,6 +2,7 @@
 #pragma once
 
 #include "rounds/run.h"
+#include "spec/request.h"
 
 /* The options of `run`; ends with NULL. */
 extern const struct option_group *const launch_groups[];

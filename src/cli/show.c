@@ -2,6 +2,7 @@
 
 #include "cli/console.h"
 #include "report/report.h"
+#include "workload/workload.h"
 
 static const struct option_def rows[] = {
     {"format", OPTION_CHOICE, "text|json|lkml|markdown|csv|html",
@@ -71,10 +72,11 @@ void show_note_options(const struct args *args, struct strmap *facts)
         strmap_set(facts, FACT_ALLOW_UNDECIDED, "yes");
 }
 
-int show_results(const struct dataset *data, const struct args *args)
+int show_results(struct dataset *data, const struct args *args)
 {
     struct report_options options = options_from(args);
 
+    workloads_annotate(data);
     if (!options.baseline)
         options.baseline = strmap_get(&data->facts, FACT_BASELINE);
     if (!args_find(args, "allow-undecided"))

@@ -13,4 +13,4 @@ int show_report(const struct dataset *data, const struct args *args);
 /* Records the options that judge a run, so that a later report of it says the same. */
 void show_note_options(const struct args *args, struct strmap *facts);
 /* As show_report, for results files; options that are not given are as the run recorded them. */
-int show_results(const struct dataset *data, const struct args *args);
+int show_results(struct dataset *data, const struct args *args);

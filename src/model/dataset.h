@@ -23,6 +23,8 @@ struct data_case {
     char *workload;
     char *title; /* the command line, where there is one; else empty */
     struct strmap params;
+    const char *unit_of_work; /* static, or NULL; this and the next are from workloads_annotate */
+    bool is_probe;
 };
 
 struct data_series {

@@ -97,17 +97,10 @@ const char *name_basis_mark(const struct report *report, uint32_t host)
 
 const char *name_unit_of_work(const struct report *report, const struct case_set *set)
 {
-    static const char *const units[][2] = {{"probes", "operation"},
-                                           {"oltp", "transaction"},
-                                           {"command", "run"},
-                                           {"kbuild", "build"},
-                                           {"lio", "logical read"}};
-    const char *workload = report->data->cases.items[set->cases.items[0]].workload;
+    const char *declared = report->data->cases.items[set->cases.items[0]].unit_of_work;
 
-    for (size_t i = 0; i < COUNT_OF(units); i++) {
-        if (text_equal(workload, units[i][0]))
-            return units[i][1];
-    }
+    if (declared)
+        return declared;
     return text_equal(set->metric->name, "wall") ? "run" : "unit of work";
 }
 

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "rounds/run.h"
+#include "spec/request.h"
 
 /* The targets as they were found; borrowed. */
 struct attribute_ground {

@@ -76,9 +76,9 @@ bool fixtures_set_up(struct fixtures *fixtures, const struct plan *plan,
     const struct target *target = &connection->target;
     bool ok = make_scratch(connection, switching->boots, &fixtures->scratch, err);
 
-    fixtures->items = mem_new(plan->groups.count, sizeof *fixtures->items);
-    for (size_t index = 0; ok && index < plan->groups.count; index++) {
-        const struct case_group *group = &plan->groups.items[index];
+    fixtures->items = mem_new(plan->fixtures.count, sizeof *fixtures->items);
+    for (size_t index = 0; ok && index < plan->fixtures.count; index++) {
+        const struct fixture_plan *group = &plan->fixtures.items[index];
         const struct workload_ops *ops = group->workload->ops;
         SCOPED(mem_free) char *dir = text_format("%s/%zu", fixtures->scratch, index);
 

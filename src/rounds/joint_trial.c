@@ -6,6 +6,7 @@
 #include "base/interrupt.h"
 #include "base/text.h"
 #include "link/jobs.h"
+#include "workload/hooks.h"
 #include "workload/steps.h"
 #include "workload/visit.h"
 
@@ -159,7 +160,7 @@ static bool read_job(struct joint_trial *joint, size_t index, struct trial_outco
     struct visit *visit = &joint->visits[index];
 
     if (!link_require_success(fixture->link, &trial->job, result, err) ||
-        !fixture->spec->ops->read(&visit->workload, case_of(joint), trial, result, outcome, err)) {
+        !workload_read(&visit->workload, case_of(joint), trial, result, outcome, err)) {
         if (fixture->spec->ops->explain && err->kind != ERROR_INTERRUPTED)
             fixture->spec->ops->explain(&visit->workload, err);
         return false;

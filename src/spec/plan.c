@@ -4,6 +4,7 @@
 
 #include "analysis/estimate.h"
 #include "base/text.h"
+#include "workload/hooks.h"
 #include "workload/steps.h"
 
 /* One parameter of a workload, and its values. */
@@ -122,8 +123,8 @@ static void add_cases(const struct workload_spec *workload, struct plan *plan)
     list_axes(workload, &axes);
     do {
         if (changed != SCOPE_TRIAL)
-            *VEC_ADD(&plan->groups) = (struct case_group){workload, plan->cases.count, 0};
-        plan->groups.items[plan->groups.count - 1].count++;
+            *VEC_ADD(&plan->fixtures) = (struct fixture_plan){workload, plan->cases.count, 0};
+        plan->fixtures.items[plan->fixtures.count - 1].count++;
 
         struct workload_case *added = VEC_ADD(&plan->cases);
         for (size_t i = 0; i < axes.count; i++) {
@@ -173,37 +174,36 @@ static bool have_one_name(const struct workload_spec *a, const struct workload_s
 }
 
 /* Two cases with one name could not be told apart in a report. */
-static bool check_distinct(const struct plan *plan, const struct case_group *group,
-                           const struct case_group *earlier, struct error *err)
+static bool check_distinct(const struct plan *plan, const struct fixture_plan *fixture,
+                           const struct fixture_plan *earlier, struct error *err)
 {
     SCOPED(buf_release) struct buf name = {0};
 
-    if (!have_one_name(group->workload, earlier->workload))
+    if (!have_one_name(fixture->workload, earlier->workload))
         return true;
-    for (size_t i = 0; i < group->count * earlier->count; i++) {
-        const struct workload_case *a = &plan->cases.items[group->first + i / earlier->count];
+    for (size_t i = 0; i < fixture->count * earlier->count; i++) {
+        const struct workload_case *a = &plan->cases.items[fixture->first + i / earlier->count];
         const struct workload_case *b = &plan->cases.items[earlier->first + i % earlier->count];
 
         if (!strmap_equal(&a->params, &b->params))
             continue;
-        plan_describe_case(&name, group->workload, a);
+        plan_describe_case(&name, fixture->workload, a);
         error_record(err, ERROR_USAGE, "the case '%s' is in the plan twice", buf_str(&name));
         return error_hint(err, "Drop one, or tell them apart by a parameter.");
     }
     return true;
 }
 
-static bool check_group(const struct plan *plan, size_t index, struct error *err)
+static bool parse_fixture(struct plan *plan, size_t index, struct error *err)
 {
-    const struct case_group *group = &plan->groups.items[index];
-    const struct workload_ops *ops = group->workload->ops;
+    const struct fixture_plan *fixture = &plan->fixtures.items[index];
 
-    for (size_t i = 0; ops->check && i < group->count; i++) {
-        if (!ops->check(group->workload, &plan->cases.items[group->first + i], err))
+    for (size_t i = 0; i < fixture->count; i++) {
+        if (!workload_parse(fixture->workload, &plan->cases.items[fixture->first + i], err))
             return false;
     }
     for (size_t i = 0; i < index; i++) {
-        if (!check_distinct(plan, group, &plan->groups.items[i], err))
+        if (!check_distinct(plan, fixture, &plan->fixtures.items[i], err))
             return false;
     }
     return true;
@@ -215,8 +215,8 @@ bool plan_build(const struct spec *spec, struct plan *out, struct error *err)
         return false;
     for (size_t i = 0; i < spec->workloads.count; i++)
         add_cases(&spec->workloads.items[i], out);
-    for (size_t i = 0; i < out->groups.count; i++) {
-        if (!check_group(out, i, err)) {
+    for (size_t i = 0; i < out->fixtures.count; i++) {
+        if (!parse_fixture(out, i, err)) {
             plan_release(out);
             return false;
         }
@@ -229,8 +229,9 @@ void plan_release(struct plan *plan)
     for (size_t i = 0; i < plan->cases.count; i++) {
         strmap_release(&plan->cases.items[i].params);
         strmap_release(&plan->cases.items[i].shown);
+        free(plan->cases.items[i].parsed);
     }
     free(plan->cases.items);
-    free(plan->groups.items);
+    free(plan->fixtures.items);
     *plan = (struct plan){0};
 }

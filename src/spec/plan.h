@@ -2,19 +2,20 @@
 #pragma once
 
 #include "spec/spec.h"
+#include "spec/sweep.h"
 
 /* Neighbouring cases of one workload that share their data and server parameters. */
-struct case_group {
+struct fixture_plan {
     const struct workload_spec *workload;
     size_t first, count;
 };
 
 struct plan {
     VEC(struct workload_case) cases;
-    VEC(struct case_group) groups;
+    VEC(struct fixture_plan) fixtures;
 };
 
-enum { PLAN_MOST_CASES = 1000, PLAN_MOST_TRIALS = 10000000 };
+enum { PLAN_MOST_CASES = SWEEP_MOST_VALUES, PLAN_MOST_TRIALS = 10000000 };
 
 /* On each host; where precision decides, the fewest. */
 size_t plan_visits(const struct spec *spec);
@@ -24,6 +25,6 @@ char *plan_title(const struct workload_spec *workload);
 void plan_describe_case(struct buf *out, const struct workload_spec *workload,
                         const struct workload_case *a_case);
 
-/* Runs each workload's `check`, and refuses a plan beyond the stated size; ERROR_USAGE. */
+/* Has each workload parse its cases, and refuses a plan beyond the stated size; ERROR_USAGE. */
 bool plan_build(const struct spec *spec, struct plan *out, struct error *err);
 void plan_release(struct plan *plan);

@@ -115,7 +115,7 @@ static bool make_room_for_command(struct sections *workloads, const struct setti
                                   struct error *err)
 {
     const struct args *last = current(workloads);
-    char name[] = "command";
+    SCOPED(mem_free) char *name = text_copy(workload_for_commands()->name);
     const struct setting head = {experiment_option("workload"), name, .origin = setting->origin};
 
     if (workloads->count && text_equal(section_name(last), name) && !args_find(last, "command") &&

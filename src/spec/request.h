@@ -4,6 +4,7 @@
 #pragma once
 
 #include "spec/option.h"
+#include "spec/spec.h"
 
 /* The variants, or the workloads. A section's first setting is its --variant or --workload. */
 struct sections {
@@ -20,6 +21,9 @@ struct request {
  * `groups` are the command's options. Paths become absolute. */
 bool request_read(const struct option_group *const *groups, const struct args *args,
                   struct request *out, struct error *err);
+
+/* Fills in the defaults. */
+bool spec_build(const struct request *request, struct spec *out, struct error *err);
 
 /* Files a setting as if it came next on the command line. */
 bool request_add_setting(struct request *request, const struct setting *setting, struct error *err);

@@ -2,7 +2,6 @@
 #pragma once
 
 #include "mitigation/switch/recipe.h"
-#include "spec/request.h"
 #include "target/target.h"
 #include "workload/workload.h"
 
@@ -35,7 +34,5 @@ struct spec {
 
 enum { SPEC_MOST_VARIANTS = 100, SPEC_MOST_TARGETS = 100 };
 
-/* Fills in the defaults; ERROR_USAGE. The caller releases `out` even after a failure. */
-bool spec_build(const struct request *request, struct spec *out, struct error *err);
 void spec_variant_names(const struct spec *spec, struct strlist *out);
 void spec_release(struct spec *spec);

@@ -4,7 +4,6 @@
 #include <string.h>
 
 #include "base/text.h"
-#include "spec/plan.h"
 
 static bool add_value(struct sweep *sweep, struct buf *text, struct error *err)
 {
@@ -15,9 +14,9 @@ static bool add_value(struct sweep *sweep, struct buf *text, struct error *err)
         return error_set(err, ERROR_USAGE, "'%s' has an empty value", sweep->name);
     if (strlist_find(&sweep->values, value, NULL))
         return error_set(err, ERROR_USAGE, "'%s' has the value '%s' twice", sweep->name, value);
-    if (sweep->values.count == PLAN_MOST_CASES)
+    if (sweep->values.count == SWEEP_MOST_VALUES)
         return error_set(err, ERROR_USAGE, "'%s' has more values than the limit of %d cases",
-                         sweep->name, PLAN_MOST_CASES);
+                         sweep->name, SWEEP_MOST_VALUES);
     strlist_add(&sweep->values, value);
     return true;
 }

@@ -3,6 +3,8 @@
 
 #include "workload/workload.h"
 
+enum { SWEEP_MOST_VALUES = 1000 };
+
 /* ERROR_USAGE. The caller releases `out` even after a failure. */
 bool sweep_parse(const char *text, struct sweep *out, struct error *err);
 void sweep_write(struct buf *out, const struct sweep *sweep);

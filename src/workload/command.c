@@ -7,18 +7,10 @@
 #include "workload/steps.h"
 #include "workload/visit.h"
 
-static bool check(const struct workload_spec *spec, const struct workload_case *a_case,
+static bool parse(const struct workload_spec *spec, const struct workload_case *a_case,
                   struct error *err)
 {
-    if (spec->command.count == 0)
-        return error_set(err, ERROR_USAGE, "no command is given; put it after '--'");
-    for (size_t i = 0; i < a_case->params.count; i++) {
-        const char *name = a_case->params.items[i].key;
-
-        if (text_equal(name, "dir") || text_equal(name, "variant"))
-            return error_set(err, ERROR_USAGE, "{%s} is built in; give the parameter another name",
-                             name);
-    }
+    (void)a_case;
     for (size_t i = 0; i < spec->sweeps.count; i++) {
         const struct sweep *sweep = &spec->sweeps.items[i];
 
@@ -122,10 +114,9 @@ static bool read_trial(struct workload_visit *visit, const struct workload_case 
                   "The command left processes running. Its wall time ends with its first process, "
                   "and the rest were killed then. Have it wait for them, or start a server with "
                   "--setup.");
-    if (!output_metrics_wanted(fixture->spec))
+    if (!fixture->spec->read && fixture->spec->metrics.count == 0)
         return true;
-    if ((fixture->spec->read || fixture->spec->metrics.count) &&
-        !fetch_text(fixture->link, trial->job.output, &output, err))
+    if (!fetch_text(fixture->link, trial->job.output, &output, err))
         return false;
     if (path && !fetch_results(visit, path, &file, err))
         return false;
@@ -137,10 +128,11 @@ static bool read_trial(struct workload_visit *visit, const struct workload_case 
 const struct workload_ops workload_command = {
     .name = "command",
     .summary = "your own program, given after --",
+    .unit_of_work = "run",
     .slicing = SLICING_ON_REQUEST,
     .budget_s = 60,
     .warmup = 1,
-    .check = check,
+    .parse = parse,
     .open = open_visit,
     .describe = describe,
     .read = read_trial,

@@ -84,11 +84,6 @@ static char *format_of(const struct workload_spec *spec)
     return text_copy_n(spec->read, strcspn(spec->read, ":"));
 }
 
-bool output_metrics_wanted(const struct workload_spec *spec)
-{
-    return spec->read || spec->metrics.count > 0 || spec->primary;
-}
-
 const char *output_metrics_file(const struct workload_spec *spec)
 {
     const char *colon = spec->read ? strchr(spec->read, ':') : NULL;
@@ -126,23 +121,6 @@ bool output_metrics_check(const struct workload_spec *spec, struct error *err)
         strlist_add(&names, pattern.name);
     }
     return true;
-}
-
-bool output_metrics_check_own(const struct workload_spec *spec, const char *costs,
-                              struct error *err)
-{
-    SCOPED(strlist_release) struct strlist names = {0};
-    SCOPED(buf_release) struct buf shown = {0};
-
-    if (spec->read || spec->metrics.count > 0)
-        return error_set(err, ERROR_USAGE, "%s is for a command; workload %s has its own metrics",
-                         spec->read ? "--read" : "--metric", spec->ops->name);
-    strlist_split(&names, costs, " ");
-    if (!spec->primary || strlist_find(&names, spec->primary, NULL))
-        return true;
-    strlist_join(&shown, &names, ", ");
-    return error_set(err, ERROR_USAGE, "--primary: '%s' is not one of %s's costs: %s",
-                     spec->primary, spec->ops->name, buf_str(&shown));
 }
 
 /* The last match counts, since a summary follows the progress lines. The first group is the value;
@@ -222,34 +200,6 @@ static bool read_metric(const char *option, const char *output, const char *file
     return true;
 }
 
-static bool choose_primary(struct readings *readings, const char *name, struct error *err)
-{
-    SCOPED(buf_release) struct buf names = {0};
-
-    for (size_t i = 0; i < readings->count; i++) {
-        struct reading *reading = &readings->items[i];
-
-        buf_printf(&names, "%s%s", i ? ", " : "", reading->metric.name);
-        if (!text_equal(reading->metric.name, name))
-            continue;
-        if (!(reading->value > 0))
-            return error_set(err, ERROR_FAILED,
-                             "the primary metric %s is %g, and a cost needs it above zero; choose "
-                             "another with --primary",
-                             name, reading->value);
-        reading->metric.can_be_zero = false;
-        return readings_set_primary(readings, name);
-    }
-    return error_set(err, ERROR_USAGE, "--primary: there is no metric '%s', only %s", name,
-                     buf_str(&names));
-}
-
-bool output_metrics_choose(const struct workload_spec *spec, struct readings *readings,
-                           struct error *err)
-{
-    return !spec->primary || choose_primary(readings, spec->primary, err);
-}
-
 bool output_metrics_read(const struct workload_spec *spec, const char *output,
                          const char *file_text, struct readings *readings, struct error *err)
 {
@@ -267,6 +217,5 @@ bool output_metrics_read(const struct workload_spec *spec, const char *output,
         if (!read_metric(spec->metrics.items[i], output, file_text, readings, &first, err))
             return false;
     }
-    const char *primary = spec->primary ? spec->primary : first;
-    return !primary || choose_primary(readings, primary, err);
+    return !first || readings_set_primary(readings, first);
 }

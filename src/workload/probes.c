@@ -1,17 +1,16 @@
 /* Workload `probes`: the agent's own workers, each repeating one small operation. */
 #include <inttypes.h>
-#include <stdlib.h>
 
 #include "base/text.h"
 #include "base/units.h"
 #include "link/files.h"
 #include "link/jobs.h"
 #include "protocol/probe_table.h"
-#include "workload/output_metrics.h"
 #include "workload/visit.h"
 
 #define COMMA_AND_NAME(symbol, name, ...) "," name
 
+#define KEY_OPERATIONS "%s/operations/%s" /* the fixture's key, and a probe */
 #define TURN_S 0.001
 #define SPARE_S 60.0 /* a worker that overruns its turns by this much is hung */
 
@@ -31,27 +30,33 @@ static const struct param_def params[] = {
     {.name = "probe", .fallback = all_names + 1, .help = "which ones; see `ktoll list probes`"},
 };
 
+struct probe_case {
+    const char *name;
+    uint32_t instructions; /* of one operation, roughly */
+};
+
 static const char *probe_of(const struct workload_case *a_case)
 {
-    return strmap_get(&a_case->params, "probe");
+    return ((const struct probe_case *)a_case->parsed)->name;
 }
 
-static bool check(const struct workload_spec *spec, const struct workload_case *a_case,
+static bool parse(const struct workload_spec *spec, const struct workload_case *a_case,
                   struct error *err)
 {
-    size_t index;
+    struct probe_case *out = a_case->parsed;
+    size_t index, count;
 
-    return output_metrics_check_own(spec, "time", err) && probe_find(probe_of(a_case), &index, err);
+    (void)spec;
+    out->name = strmap_get(&a_case->params, "probe");
+    if (!probe_find(out->name, &index, err))
+        return false;
+    out->instructions = probe_all(&count)[index].instructions;
+    return true;
 }
 
 static double turn_seconds(const struct workload_fixture *fixture)
 {
     return fixture->slice_s > 0 ? fixture->slice_s : TURN_S;
-}
-
-static char *checkpoint_key(const struct workload_fixture *fixture, const char *probe)
-{
-    return text_format("%s/operations/%s", fixture->key, probe);
 }
 
 static void describe_worker(const struct workload_fixture *fixture, struct job *job)
@@ -65,13 +70,13 @@ static bool remember_counts(struct workload_fixture *fixture, const struct strli
 {
     for (size_t i = 0; i < probes->count; i++) {
         SCOPED(mem_free) char *count = text_field(output, probes->items[i]);
-        SCOPED(mem_free) char *key = checkpoint_key(fixture, probes->items[i]);
         uint64_t operations;
 
         if (!count || !parse_count(count, 1, PROBE_MOST_OPERATIONS, &operations, err))
             return error_set(err, ERROR_FAILED, "the agent gave no count for probe '%s'",
                              probes->items[i]);
-        checkpoint_save_text(fixture->checkpoint, count, "%s", key);
+        checkpoint_save_count(fixture->checkpoint, operations, KEY_OPERATIONS, fixture->key,
+                              probes->items[i]);
     }
     return true;
 }
@@ -104,27 +109,22 @@ static bool set_up(struct workload_fixture *fixture, struct error *err)
     if (fixture->basis == BASIS_INSTRUCTIONS)
         return true;
     for (size_t i = 0; i < fixture->case_count; i++) {
-        SCOPED(mem_free) char *key = checkpoint_key(fixture, probe_of(&fixture->cases[i]));
+        const char *probe = probe_of(&fixture->cases[i]);
 
-        if (!checkpoint_text(fixture->checkpoint, "%s", key))
-            strlist_intern(&missing, probe_of(&fixture->cases[i]));
+        if (!checkpoint_count(fixture->checkpoint, KEY_OPERATIONS, fixture->key, probe))
+            strlist_intern(&missing, probe);
     }
     return missing.count == 0 || calibrate(fixture, &missing, err);
 }
 
 /* No clock has a say, and there is no lead-in, whose instructions would be counted too. */
-static bool describe_counted(const char *probe, struct trial *out, struct error *err)
+static void describe_counted(const struct probe_case *probe, struct trial *out)
 {
-    size_t index, count;
-
-    if (!probe_find(probe, &index, err))
-        return false;
-    const uint32_t operations = COUNTED_INSTRUCTIONS / probe_all(&count)[index].instructions;
+    const uint32_t operations = COUNTED_INSTRUCTIONS / probe->instructions;
 
     strlist_add_all(&out->job.argv, "--no-lead-in", "--operations", NULL);
     strlist_addf(&out->job.argv, "%" PRIu32, (operations + 99) / 100 * 100);
     out->paced_turns = 1;
-    return true;
 }
 
 /* A neighbour's load changes within a millisecond, so quick operations take much shorter turns. */
@@ -144,17 +144,20 @@ static bool describe(struct workload_visit *visit, const struct workload_case *a
 {
     const struct workload_fixture *fixture = visit->fixture;
     const char *probe = probe_of(a_case);
-    SCOPED(mem_free) char *key = checkpoint_key(fixture, probe);
 
+    (void)err;
     describe_worker(fixture, &out->job);
     strlist_add_all(&out->job.argv, probe, "--paced", NULL);
     out->job.timeout_s = fixture->spec->timeout_s;
     if (out->job.timeout_s == 0)
         out->job.timeout_s = SPARE_S + 100 * TURNS * turn_seconds(fixture);
-    if (fixture->basis == BASIS_INSTRUCTIONS)
-        return describe_counted(probe, out, err);
+    if (fixture->basis == BASIS_INSTRUCTIONS) {
+        describe_counted(a_case->parsed, out);
+        return true;
+    }
 
-    const uint64_t operations = strtoull(checkpoint_text(fixture->checkpoint, "%s", key), NULL, 10);
+    const uint64_t operations =
+        checkpoint_count(fixture->checkpoint, KEY_OPERATIONS, fixture->key, probe);
     const uint32_t parts = parts_of_a_turn(visit, operations);
     strlist_add(&out->job.argv, "--operations");
     strlist_addf(&out->job.argv, "%" PRIu64, operations / parts);
@@ -188,12 +191,16 @@ static bool read_trial(struct workload_visit *visit, const struct workload_case 
 const struct workload_ops workload_probes = {
     .name = "probes",
     .summary = "small operations in a tight loop: each mitigation's worst case",
+    .unit_of_work = "operation",
+    .is_probe_set = true,
+    .costs = "time",
     .params = params,
     .param_count = COUNT_OF(params),
+    .parsed_size = sizeof(struct probe_case),
     .slicing = SLICING_PACED,
     .budget_s = 20,
     .trials = 1,
-    .check = check,
+    .parse = parse,
     .set_up = set_up,
     .describe = describe,
     .read = read_trial,

@@ -33,3 +33,27 @@ bool workload_find(const char *name, const struct workload_ops **out, struct err
     error_record_unknown(err, "workload", "", name, &names);
     return error_hint(err, "'ktoll list workloads' describes them.");
 }
+
+const struct workload_ops *workload_default(void)
+{
+    return &workload_probes;
+}
+
+const struct workload_ops *workload_for_commands(void)
+{
+    return &workload_command;
+}
+
+void workloads_annotate(struct dataset *data)
+{
+    for (size_t i = 0; i < data->cases.count; i++) {
+        struct data_case *a_case = &data->cases.items[i];
+        const struct workload_ops *ops;
+        struct error imported;
+
+        if (workload_find(a_case->workload, &ops, &imported)) {
+            a_case->unit_of_work = ops->unit_of_work;
+            a_case->is_probe = ops->is_probe_set;
+        }
+    }
+}

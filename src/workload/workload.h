@@ -45,10 +45,11 @@ struct workload_spec {
     char *primary;
 };
 
-/* Owns its maps. */
+/* Owns its maps and `parsed`. */
 struct workload_case {
     struct strmap params; /* every parameter, defaults filled in */
     struct strmap shown;  /* those that name it in reports: given by the user, or swept */
+    void *parsed;         /* the workload's own structure of typed values; see `parse` */
 };
 
 /* The cases of one workload that share their data and server parameters, on one host. It lasts
@@ -81,6 +82,9 @@ enum trial_purpose {
     PURPOSE_TIMED,
     PURPOSE_COUNTED,  /* all that its job does is counted, so it should do nothing but the work */
     PURPOSE_OVERHEAD, /* a client that connects, does one unit of work at most, and is not read */
+    /* Those of SLICING_WITH_SERVICE. One of each makes a visit. */
+    PURPOSE_IN_TURNS,     /* the same work for all variants; gives only rates and CPU for a unit */
+    PURPOSE_BESIDE_TURNS, /* a whole trial a fifth as long, with every metric */
 };
 
 /* One fresh entry into a variant, for one fixture. The round loop owns it; hooks set only `state`.
@@ -89,6 +93,7 @@ struct workload_visit {
     struct workload_fixture *fixture;
     const char *variant;
     size_t slot;     /* below fixture->slots, drawn at random: which copy of the data to use */
+    uint64_t seed;   /* of the work; the same for all variants of a round */
     const char *dir; /* empty when the visit opens */
     enum switch_position switches[PROCESS_SWITCH_COUNT];
     const struct strlist *env;
@@ -112,28 +117,42 @@ struct trial_outcome {
 
 enum slicing {
     SLICING_NEVER,
-    SLICING_ON_REQUEST, /* with --slice */
-    SLICING_BY_DEFAULT, /* unless --slice off */
-    SLICING_PACED,      /* likewise, and its workers take turns of their own accord */
+    SLICING_ON_REQUEST,   /* with --slice */
+    SLICING_BY_DEFAULT,   /* unless --slice off */
+    SLICING_PACED,        /* likewise, and its workers take turns of their own accord */
+    SLICING_WITH_SERVICE, /* likewise, a client together with its server; see `why_not_turns` */
 };
 
-/* Only `describe` and `read` are required. */
+/* Only `parse`, `describe` and `read` are required. */
 struct workload_ops {
     const char *name;
     const char *summary;
+    const char *unit_of_work; /* what a cost is per: "transaction" */
+    bool is_probe_set;        /* its cases are unrelated worst cases, with no meaningful mean */
+    /* The metrics that --primary may name, with spaces between. NULL where they come from the
+     * user's --read and --metric. */
+    const char *costs;
     const struct param_def *params; /* NULL accepts any name, for placeholders */
     size_t param_count;
+    size_t parsed_size;
     enum slicing slicing;
     double budget_s; /* default, for a whole experiment */
     uint32_t trials; /* default for each case and visit; 0 repeats short ones to fill a visit */
     uint32_t warmup; /* default */
 
-    /* Before anything runs; ERROR_USAGE. */
-    bool (*check)(const struct workload_spec *spec, const struct workload_case *a_case,
+    /* Before anything runs: checks a case and fills in a_case->parsed, which is `parsed_size` bytes
+     * of zeros and may borrow from the case. ERROR_USAGE. */
+    bool (*parse)(const struct workload_spec *spec, const struct workload_case *a_case,
                   struct error *err);
     /* Once on each host, and again after a resume, when its files may or may not be there: finds
      * programs, checks room, loads data. */
     bool (*set_up)(struct workload_fixture *fixture, struct error *err);
+    /* After `set_up`: NULL, or why this case needs whole runs; static. With `own_clock` the variant
+     * is a paused guest, in which a wait counts in full. */
+    const char *(*why_not_turns)(const struct workload_fixture *fixture,
+                                 const struct workload_case *a_case, bool own_clock);
+    /* May be called before `open`, so that several visits' servers start side by side. */
+    bool (*start)(struct workload_visit *visit, struct error *err);
     bool (*open)(struct workload_visit *visit, struct error *err);
     /* Called just before the trial, with the visit's services thawed. May run untimed steps. */
     bool (*describe)(struct workload_visit *visit, const struct workload_case *a_case,
@@ -144,8 +163,8 @@ struct workload_ops {
                  struct trial_outcome *out, struct error *err);
     /* After a trial that failed: may add to the error, such as the end of a server's log. */
     void (*explain)(struct workload_visit *visit, struct error *err);
-    /* Follows every `open`, even a failed one, and frees visit->state. The link may be broken.
-     * Services that it leaves running are killed. */
+    /* Follows every `start` or `open`, even a failed one, and frees visit->state. The link may be
+     * broken. Services that it leaves running are killed. */
     bool (*close)(struct workload_visit *visit, struct error *err);
     /* Follows every `set_up`, even a failed one, and frees fixture->state. fixture->link may be
      * NULL. */
@@ -156,3 +175,8 @@ struct workload_ops {
 const struct workload_ops *const *workload_all(size_t *count);
 /* ERROR_USAGE, with the nearest name. */
 bool workload_find(const char *name, const struct workload_ops **out, struct error *err);
+/* The one that runs where the user names none, and the one that runs a user's command. */
+const struct workload_ops *workload_default(void);
+const struct workload_ops *workload_for_commands(void);
+/* Tells each case what its workload declares, so that reports need not know workloads. */
+void workloads_annotate(struct dataset *data);

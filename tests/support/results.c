@@ -8,6 +8,7 @@
 #include "base/text.h"
 #include "mitigation/snapshot/snapshot.h"
 #include "support/test.h"
+#include "workload/workload.h"
 
 void results_add(struct dataset *data, struct where where, const char *variant,
                  const double *values, size_t count)
@@ -27,6 +28,7 @@ void results_add(struct dataset *data, struct where where, const char *variant,
     const uint32_t case_index =
         dataset_case(data, host, where.workload ? where.workload : "command",
                      where.title ? where.title : "", &params);
+    workloads_annotate(data);
     struct sample sample = {
         .series = dataset_series(data, case_index, where.metric.name ? &where.metric : &wall),
         .variant = dataset_variant(data, variant)};

@@ -3,6 +3,7 @@
 
 #include "base/text.h"
 #include "support/test.h"
+#include "workload/db/address.h"
 #include "workload/db/kind.h"
 #include "workload/db/room.h"
 #include "workload/db/settings.h"
@@ -30,13 +31,11 @@ static void addresses_are_taken_apart(void **state)
     assert_string_equal(address.host, "::1");
     assert_string_equal(address.database, "shop");
     assert_int_equal(address.port, 6432);
-    db_address_release(&address);
 
     assert_ok(db_address_parse("mariadb://root@?socket=/run/my sql/s", &address, &err));
     assert_null(address.host);
     assert_string_equal(address.socket, "/run/my sql/s");
     assert_int_equal(address.port, 3306);
-    db_address_release(&address);
 }
 
 static void bad_addresses_are_refused_and_never_repeated(void **state)
@@ -75,17 +74,17 @@ static void a_cache_is_a_size_or_a_share(void **state)
 {
     static const char *const bad[] = {"", "0", "0%", "-5%", "big", "2000%", "10%G"};
     struct error err;
-    uint64_t bytes;
+    struct db_cache cache;
 
     (void)state;
-    assert_ok(db_cache_bytes("25%", 4000, &bytes, &err));
-    assert_int_equal(bytes, 1000);
-    assert_ok(db_cache_bytes("100G", 4000, &bytes, &err));
-    assert_int_equal(bytes, 100ULL << 30);
-    assert_ok(db_cache_bytes("auto", 1e9, &bytes, &err));
-    assert_in_range(bytes, 1200000000, 1400000000);
+    assert_ok(db_cache_parse("25%", &cache, &err));
+    assert_int_equal(db_cache_bytes(&cache, 4000), 1000);
+    assert_ok(db_cache_parse("100G", &cache, &err));
+    assert_int_equal(db_cache_bytes(&cache, 4000), 100ULL << 30);
+    assert_ok(db_cache_parse("auto", &cache, &err));
+    assert_in_range(db_cache_bytes(&cache, 1e9), 1200000000, 1400000000);
     for (size_t i = 0; i < COUNT_OF(bad); i++)
-        assert_false(db_cache_bytes(bad[i], 4000, &bytes, &err));
+        assert_false(db_cache_parse(bad[i], &cache, &err));
 }
 
 static void a_users_settings_cannot_leave_the_private_folder(void **state)
@@ -107,8 +106,8 @@ static void a_users_settings_cannot_leave_the_private_folder(void **state)
 
 static double default_seconds(const char *threads)
 {
-    struct workload_case a_case = {0};
     struct oltp_case shape;
+    struct workload_case a_case = {.parsed = &shape};
     struct error err;
 
     for (const struct param_def *param = oltp_params; param < oltp_params + OLTP_PARAM_COUNT;
@@ -117,7 +116,7 @@ static double default_seconds(const char *threads)
             strmap_set(&a_case.params, param->name, param->fallback);
     }
     strmap_set(&a_case.params, "threads", threads);
-    assert_ok(oltp_case_parse(&a_case, &shape, &err));
+    assert_ok(oltp_case_parse(NULL, &a_case, &err));
     strmap_release(&a_case.params);
     return shape.seconds;
 }
@@ -189,13 +188,14 @@ static void cost_is_per_transaction_less_the_overhead(void **state)
     struct workload_fixture fixture = {.notes = &notes};
     char client_cpus[] = "3";
     const struct db db = {.fixture = &fixture,
+                          .params = &(struct db_params){0},
                           .kind = &db_mariadb,
                           .placement = {NULL, client_cpus, 3, 1, 4},
                           .data_bytes = 100,
                           .cache_bytes = 25};
-    const struct oltp_cost whole = {{2.5, 1.0}, {1.9, 0.1}, 1010, 16384 * 500, 900};
-    const struct oltp_cost overhead = {{0.25, 0.25}, {0, 0.15}, 10, 0, 400};
-    const struct oltp_cost cost = oltp_cost_minus(whole, overhead);
+    const struct service_cost whole = {{2.5, 1.0}, {1.9, 0.1}, 1010, 16384 * 500, 900};
+    const struct service_cost overhead = {{0.25, 0.25}, {0, 0.15}, 10, 0, 400};
+    const struct service_cost cost = cost_minus(whole, overhead);
 
     (void)state;
     oltp_add_cost(&db, &cost, &(struct run_totals){1000, 2}, &readings);

@@ -5,6 +5,7 @@
 #include "base/file.h"
 #include "base/text.h"
 #include "reader/reader.h"
+#include "workload/hooks.h"
 #include "workload/output_metrics.h"
 
 #define WRK \
@@ -159,8 +160,9 @@ static bool read_metrics(const char *first, const char *second, const char *prim
     readings_release(readings);
     readings_add(readings, &(struct metric){.name = "wall", .primary = true}, 2);
 
-    const bool ok =
-        output_metrics_check(&spec, err) && output_metrics_read(&spec, output, NULL, readings, err);
+    const bool ok = output_metrics_check(&spec, err) &&
+                    output_metrics_read(&spec, output, NULL, readings, err) &&
+                    workload_choose_primary(&spec, readings, err);
     strlist_release(&spec.metrics);
     return ok;
 }

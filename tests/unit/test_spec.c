@@ -164,9 +164,9 @@ static void cases_are_grouped_by_their_server(void **state)
 
     (void)state;
     build(NULL, "--workload oltp --param threads=1,8,64 --param buffer-pool=100G,25G", &built);
-    assert_int_equal(built.plan.groups.count, 2);
-    assert_int_equal(built.plan.groups.items[1].first, 3);
-    assert_int_equal(built.plan.groups.items[1].count, 3);
+    assert_int_equal(built.plan.fixtures.count, 2);
+    assert_int_equal(built.plan.fixtures.items[1].first, 3);
+    assert_int_equal(built.plan.fixtures.items[1].count, 3);
 
     const struct workload_case *fifth = &built.plan.cases.items[4];
     assert_string_equal(strmap_get(&fifth->shown, "buffer-pool"), "25G");

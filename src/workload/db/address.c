@@ -57,7 +57,7 @@ static bool parse_host(char *text, struct db_address *out, struct error *err)
         (*text && !is_name(text, bracketed ? NAME_CHARACTERS ":" : NAME_CHARACTERS)))
         return malformed("has a malformed host", err);
     out->port = (uint16_t)port;
-    out->host = *text ? text_copy(text) : NULL;
+    out->host = *text ? text : NULL;
     return true;
 }
 
@@ -69,13 +69,13 @@ static bool parse_place(char *text, struct db_address *out, struct error *err)
     if (query && (!text_starts(query, "socket=/") || strpbrk(query, ",&")))
         return malformed("may end only in ?socket= and an absolute path", err);
     if (query)
-        out->socket = text_copy(query + strlen("socket="));
+        out->socket = query + strlen("socket=");
     if (database && *database) {
         if (!out->kind->has_schemas)
             return malformed("names a database, but ktoll creates its own", err);
         if (!is_name(database, NAME_CHARACTERS))
             return malformed("has a malformed database name", err);
-        out->database = text_copy(database);
+        out->database = database;
     }
     if (!parse_host(text, out, err))
         return false;
@@ -84,8 +84,10 @@ static bool parse_place(char *text, struct db_address *out, struct error *err)
 
 bool db_address_parse(const char *text, struct db_address *out, struct error *err)
 {
-    SCOPED(mem_free) char *scheme = text_copy(text);
-    SCOPED(db_address_release) struct db_address address = {0};
+    *out = (struct db_address){0};
+    if (strlen(text) >= sizeof out->storage)
+        return malformed("is too long", err);
+    char *scheme = memcpy(out->storage, text, strlen(text) + 1);
     char *user = cut(scheme, "://");
 
     if (holds_password(user ? user : scheme)) {
@@ -95,26 +97,13 @@ bool db_address_parse(const char *text, struct db_address *out, struct error *er
                                ", or in a file named by --param password-file=FILE.");
     }
     if (!user ||
-        !db_kind_find(text_equal(scheme, "postgresql") ? "postgres" : scheme, &address.kind, err))
+        !db_kind_find(text_equal(scheme, "postgresql") ? "postgres" : scheme, &out->kind, err))
         return malformed("does not start with mariadb://, mysql:// or postgres://", err);
     char *place = cut(user, "@");
     if (!place || !is_name(user, NAME_CHARACTERS))
         return malformed("needs a user name", err);
-    address.user = text_copy(user);
-    if (!parse_place(place, &address, err))
-        return false;
-    *out = address;
-    address = (struct db_address){0};
-    return true;
-}
-
-void db_address_release(struct db_address *address)
-{
-    free(address->user);
-    free(address->host);
-    free(address->socket);
-    free(address->database);
-    *address = (struct db_address){0};
+    out->user = user;
+    return parse_place(place, out, err);
 }
 
 bool db_password_read(const char *file, char **out, struct error *err)

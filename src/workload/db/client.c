@@ -1,19 +1,13 @@
-/* The programs that talk to a server. */
+#include "workload/db/client.h"
+
 #include <stdlib.h>
 #include <string.h>
 
 #include "base/text.h"
 #include "link/files.h"
 #include "link/jobs.h"
-#include "workload/db/kind.h"
 
-enum { SPARE_CONNECTIONS = 16, SPARE_FILES = 512, QUERY_S = 120 };
-
-/* A trial may connect while the last one's sessions are still ending. */
-uint32_t db_connection_limit(const struct db *db)
-{
-    return 2 * db->needs.connections + SPARE_CONNECTIONS;
-}
+enum { SPARE_FILES = 512, QUERY_S = 120 };
 
 void db_job(const struct db_server *server, const char *cpus, struct job *job)
 {
@@ -73,7 +67,7 @@ bool db_query_number(const struct db_server *server, const char *sql, double *ou
     SCOPED(strlist_release) struct strlist words = {0};
     char *end;
 
-    if (!run_sql(server, sql, db_patience(server->db, QUERY_S), &output, err))
+    if (!run_sql(server, sql, service_patience(server->db->fixture, QUERY_S), &output, err))
         return false;
     strlist_split(&words, buf_str(&output), " \t\n");
     const char *last = words.count ? words.items[words.count - 1] : "";

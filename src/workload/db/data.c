@@ -8,8 +8,9 @@
 #include "base/units.h"
 #include "link/files.h"
 #include "link/jobs.h"
-#include "workload/db/kind.h"
+#include "workload/db/address.h"
 #include "workload/db/room.h"
+#include "workload/db/server.h"
 
 /* The first line of a file in the data set's folder; *out is new, or NULL if there is no file. */
 static bool read_marker(const struct db *db, const char *name, char **out, struct error *err)
@@ -50,7 +51,7 @@ static bool fill(struct db *db, struct db_server *server, struct error *err)
     if (!db->needs.load(server, err) ||
         (db->kind->after_load_sql && !db_execute(server, db->kind->after_load_sql, err)) ||
         !db_query_number(server, db->kind->data_bytes_sql, &bytes, err))
-        return db_server_explain(server, err);
+        return service_explain(&server->service, err);
     db->data_bytes = (uint64_t)bytes;
     return true;
 }
@@ -170,7 +171,7 @@ bool db_provide_copies(struct db *db, struct error *err)
  * once the schema has been dropped. */
 static char *schema_key(const struct db *db)
 {
-    return text_format("db/schema/%s/%s", db->needs.address, db->needs.data_key);
+    return text_format("db/schema/%s/%s", db->params->server, db->needs.data_key);
 }
 
 static bool drop(struct db *db, const char *schema, struct error *err)
@@ -211,7 +212,7 @@ static bool require_own_schema(const struct db_server *server, struct error *err
     if (is_ours == 1)
         return true;
     error_record(err, ERROR_FAILED, "sessions on %s do not start in ktoll's own schema",
-                 db->needs.address);
+                 db->params->server);
     return error_hint(err, "Name the server itself: a connection pooler may drop the search_path.");
 }
 
@@ -223,7 +224,7 @@ bool db_provide_schema(struct db *db, struct error *err)
     SCOPED(mem_free) char *sql = text_format("CREATE SCHEMA ktoll_%s;", suffix);
     struct db_server server;
 
-    if (!db_password_read(db->needs.password_file, &db->password, err) ||
+    if (!db_password_read(db->params->password_file, &db->password, err) ||
         !db->kind->write_logins(db, err) || !read_size(db, err) ||
         !db_server_reach(db, &server, err))
         return false;
@@ -234,7 +235,7 @@ bool db_provide_schema(struct db *db, struct error *err)
     if (!db_write_file(db, "loaded", "", err) || (is_our_schema(former) && !drop(db, former, err)))
         return false;
     if (!db_execute(&server, sql, err))
-        return error_wrap(err, "cannot create a schema on %s", db->needs.address);
+        return error_wrap(err, "cannot create a schema on %s", db->params->server);
     db->schema = text_format("ktoll_%s", suffix);
     checkpoint_save_text(db->fixture->checkpoint, db->schema, "%s", key);
     if (!require_own_schema(&server, err))
@@ -267,5 +268,5 @@ void db_drop_schema(struct db *db)
     if (db->fixture->link && move_logins(db, &err) && drop(db, schema, &err))
         return;
     observer_say(db->fixture->observer, "Schema %s is left on %s: resume the run, or drop it",
-                 schema, db->needs.address);
+                 schema, db->params->server);
 }

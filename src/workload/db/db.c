@@ -1,48 +1,24 @@
 #include "workload/db/db.h"
 
-#include <inttypes.h>
-#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/random.h>
 
-#include "base/hash.h"
 #include "base/text.h"
-#include "base/units.h"
 #include "link/files.h"
-#include "workload/db/data.h"
-#include "workload/db/kind.h"
 
-#define CASE_S 2.0 /* of trials in each visit: about what starting and warming a server takes */
-
-enum { MOST_TRIALS = 10, NOBODY = 65534, EMULATION_SLOWDOWN = 40 };
-
-double db_patience(const struct db *db, double seconds)
-{
-    return db->fixture->basis == BASIS_HARDWARE ? seconds : seconds * EMULATION_SLOWDOWN;
-}
-
-static uint32_t random_word(void)
-{
-    uint32_t word;
-
-    /* A request this small is never cut short, and a guessable password is no way to go on. */
-    if (getentropy(&word, sizeof word) != 0)
-        abort();
-    return word;
-}
-
-uint32_t db_random_below(uint32_t limit)
-{
-    return random_word() % limit;
-}
+enum { SPARE_CONNECTIONS = 16 };
 
 char *db_random_hex(size_t bytes)
 {
     struct buf text = {0};
 
-    for (size_t i = 0; i < bytes; i++)
-        buf_printf(&text, "%02x", (unsigned)db_random_below(256));
+    for (unsigned char byte; bytes > 0; bytes--) {
+        /* A request this small is never cut short, and a guessable password is no way to go on. */
+        if (getentropy(&byte, 1) != 0)
+            abort();
+        buf_printf(&text, "%02x", byte);
+    }
     return buf_take(&text);
 }
 
@@ -53,157 +29,8 @@ bool db_write_file(const struct db *db, const char *name, const char *text, stru
     return link_write(db->fixture->link, path, text, strlen(text), 0600, db->uid, err);
 }
 
-/* Not the user of a system instance, whose files a server could then write. */
-static uint32_t unprivileged_uid(struct link *link)
+/* A trial may connect while the last one's sessions are still ending. */
+uint32_t db_connection_limit(const struct db *db)
 {
-    SCOPED(buf_release) struct buf users = {0};
-    struct error ignored;
-
-    if (!link_read(link, "/etc/passwd", 1 << 20, &users, &ignored))
-        return NOBODY;
-    SCOPED(mem_free) char *entry = text_field(buf_str(&users), "nobody");
-    const char *colon = entry ? strchr(entry, ':') : NULL;
-    const uint32_t uid = colon ? (uint32_t)strtoul(colon + 1, NULL, 10) : 0;
-
-    return uid ? uid : NOBODY;
-}
-
-static bool is_installed(struct link *link, const char *program)
-{
-    SCOPED(mem_free) char *path = NULL;
-    struct error ignored;
-
-    return link_find_program(link, program, DB_SERVER_FOLDERS, &path, &ignored) && path;
-}
-
-static bool choose_kind(struct db *db, struct error *err)
-{
-    struct link *link = db->fixture->link;
-
-    if (db->needs.address) {
-        if (!db_address_parse(db->needs.address, &db->address, err))
-            return false;
-        db->kind = db->address.kind;
-        return true;
-    }
-    if (db->needs.kind)
-        return db_kind_find(db->needs.kind, &db->kind, err);
-    db->kind =
-        !is_installed(link, "mariadbd") && is_installed(link, "mysqld") ? &db_mysql : &db_mariadb;
-    return true;
-}
-
-static bool find_programs(struct db *db, struct error *err)
-{
-    const char *tool = db->needs.load_tool;
-
-    return db->kind->find(db, err) &&
-           db_find_program(db, tool, NULL, text_equal(tool, "sysbench") ? tool : db->kind->package,
-                           &db->tool_program, err);
-}
-
-static bool make_folder(struct db *db, struct error *err)
-{
-    const struct workload_fixture *fixture = db->fixture;
-
-    if (db_is_private(db) && link_facts(fixture->link)->uid == 0)
-        db->uid = unprivileged_uid(fixture->link);
-    if (db_is_private(db))
-        db->dir = text_format("%s/%s-%s", fixture->scratch, db->kind->name, db->needs.data_key);
-    else
-        db->dir = text_format("%s/server-%" PRIx64 "-%s", fixture->scratch,
-                              hash_bytes(db->needs.address, strlen(db->needs.address)),
-                              db->needs.data_key);
-    return (!db->uid || link_make_dir(fixture->link, fixture->scratch, 0711, 0, err)) &&
-           link_make_dir(fixture->link, db->dir, db->uid ? 0711 : 0700, 0, err);
-}
-
-static void add_client_state(const struct db *db, struct buf *out)
-{
-    static const char *const fields[] = {"Speculation_Store_Bypass", "SpeculationIndirectBranch"};
-
-    for (size_t i = 0; i < COUNT_OF(fields); i++) {
-        SCOPED(mem_free)
-        char *value = text_field(link_facts(db->fixture->link)->task_state, fields[i]);
-
-        if (value)
-            buf_printf(out, "; %s: %s", fields[i], value);
-    }
-}
-
-static void record_arrangement(const struct db *db)
-{
-    SCOPED(buf_release) struct buf text = {0};
-
-    if (db_is_private(db)) {
-        buf_printf(&text, "%s %s ran on CPUs %s, with a cache of ", db->kind->name, db->version,
-                   db->placement.server);
-        format_size(&text, db->cache_bytes);
-        buf_puts(&text, " for ");
-    } else {
-        buf_printf(&text, "%s was not restarted, verified or timed by ktoll, and held ",
-                   db->needs.address);
-    }
-    format_size(&text, db->data_bytes);
-    buf_printf(&text, " of data. %s ran on CPUs %s, with no process switch", db->needs.load_tool,
-               db->placement.client);
-    add_client_state(db, &text);
-    notes_add(db->fixture->notes, NOTE_ARRANGEMENT, "%s.", buf_str(&text));
-}
-
-/* A server's or a client's complaint could quote the statement that sets the password. */
-static bool hide_password(const struct db *db, struct error *err)
-{
-    if (!db_is_private(db) || !db->password)
-        return false;
-    for (char *at = err->message; (at = strstr(at, db->password));)
-        memset(at, '*', strlen(db->password));
-    return false;
-}
-
-bool db_set_up(struct workload_fixture *fixture, const struct db_needs *needs, struct error *err)
-{
-    struct db *db = fixture->state = mem_new(1, sizeof *db);
-
-    db->fixture = fixture;
-    db->needs = *needs;
-    fixture->takes_short_trials = true;
-    fixture->trials = (uint32_t)fmin(fmax(CASE_S / needs->longest_trial_s, 1), MOST_TRIALS);
-    if (!db_is_private(db) && fixture->changes_processes) {
-        error_record(err, ERROR_STATE,
-                     "a process switch or --env cannot reach a server that is already running");
-        return error_hint(err, "Leave out 'server', or choose switches with --via knob or boot.");
-    }
-    if (!db_is_private(db))
-        fixture->slots = 1;
-    if (!choose_kind(db, err) || !find_programs(db, err) ||
-        !db_place(fixture->link, fixture->spec->cpus, needs->client_cpus, &db->placement, err) ||
-        !make_folder(db, err))
-        return false;
-    if (!(db_is_private(db) ? db_provide_copies(db, err) : db_provide_schema(db, err)))
-        return hide_password(db, err);
-    record_arrangement(db);
-    return true;
-}
-
-void db_tear_down(struct workload_fixture *fixture)
-{
-    struct db *db = fixture->state;
-
-    if (!db)
-        return;
-    if (!db_is_private(db))
-        db_drop_schema(db);
-    free(db->server_program);
-    free(db->init_program);
-    free(db->sql_program);
-    free(db->tool_program);
-    free(db->version);
-    free(db->dir);
-    free(db->password);
-    free(db->schema);
-    db_address_release(&db->address);
-    db_placement_release(&db->placement);
-    free(db);
-    fixture->state = NULL;
+    return 2 * db->needs.connections + SPARE_CONNECTIONS;
 }

@@ -6,22 +6,45 @@
  *   copy-N/             a data folder for each slot; beside it its .complete, .conf and .log */
 #pragma once
 
-#include "workload/db/address.h"
-#include "workload/db/placement.h"
-#include "workload/workload.h"
+#include "workload/service/placement.h"
+#include "workload/service/service.h"
+
+#define DB_PASSWORD_VARIABLE "KTOLL_DB_PASSWORD"
+
+/* Exactly one of `host` and `socket` is set. Its strings are in `storage`, so it is never copied.
+ */
+struct db_address {
+    const struct db_kind *kind;
+    const char *user, *host;
+    const char *socket;   /* PostgreSQL's is the folder that holds it */
+    const char *database; /* PostgreSQL only; NULL is "postgres" */
+    uint16_t port;
+    char storage[1024];
+};
+
+/* So many bytes, and such a share of the data. */
+struct db_cache {
+    const char *text;
+    double bytes, share;
+};
+
+/* The parameters that all database workloads share. Strings are borrowed from the case. */
+struct db_params {
+    const struct db_kind *kind; /* NULL: MariaDB, or MySQL where only that is installed */
+    const char *server;         /* the address of an existing one; NULL for a private one */
+    struct db_address address;
+    const char *password_file, *config_file; /* on the controller; either may be NULL */
+    const char *cache_param;                 /* the name of the parameter that sizes the cache */
+    struct db_cache cache;
+    struct client_cpus client_cpus;
+};
 
 struct db_server;
 
-/* What a workload asks for. Strings are borrowed from its cases, or static. */
+/* What a workload asks for. Strings are static. */
 struct db_needs {
-    const char *kind;          /* NULL: MariaDB, or MySQL where only that is installed */
-    const char *address;       /* of an existing server; NULL for a private one */
-    const char *password_file; /* on the controller, like config_file; either may be NULL */
-    const char *config_file;
     const char *settings;    /* the workload's own lines for the server; may be NULL */
-    const char *cache_param; /* the name of the parameter that sizes the cache */
     const char *size_params; /* for messages: the parameters that size the data */
-    const char *client_cpus; /* see db_place */
     const char *load_tool;   /* the measuring program: "sysbench" or "pgbench" */
     char data_key[64];       /* the same for the same data */
     double data_bytes;       /* an estimate */
@@ -34,6 +57,7 @@ struct db_needs {
 /* Owns its strings. */
 struct db {
     struct workload_fixture *fixture;
+    const struct db_params *params; /* of its first case */
     struct db_needs needs;
     const struct db_kind *kind;
     char *server_program, *init_program, *sql_program, *tool_program;
@@ -41,20 +65,27 @@ struct db {
     char *dir;
     uint32_t uid; /* that a private server and its clients drop to; 0 for none */
     char *password;
-    struct db_address address; /* of an existing server */
-    char *schema;              /* the one that ktoll made there */
-    struct db_placement placement;
+    char *schema; /* the one that ktoll made on an existing server */
+    struct placement placement;
     uint64_t data_bytes, cache_bytes; /* the second is 0 for an existing server */
     const struct db_server *evicted;  /* see evictor.h */
 };
 
-/* Leaves a `struct db` in fixture->state, with the data loaded and no server running. */
-bool db_set_up(struct workload_fixture *fixture, const struct db_needs *needs, struct error *err);
-void db_tear_down(struct workload_fixture *fixture);
+/* One running server: a private one on a copy of the data, or the existing one. Owns its strings.
+ */
+struct db_server {
+    struct db *db;
+    struct service service; /* never started for an existing server */
+    char *dir;              /* its data folder; NULL for an existing server */
+    uint64_t cache_bytes;
+    uint16_t port; /* on loopback; 0 if it has only its socket */
+    bool is_loading;
+    struct strlist buffered_files; /* see evictor.h */
+};
 
 static inline bool db_is_private(const struct db *db)
 {
-    return !db->needs.address;
+    return !db->params->server;
 }
 
 /* Whether reads are meant to go to the disk. */
@@ -63,10 +94,8 @@ static inline bool db_exceeds_cache(const struct db *db)
     return db_is_private(db) && db->cache_bytes < db->data_bytes;
 }
 
-/* A deadline for something that takes at most `seconds` on real hardware. */
-double db_patience(const struct db *db, double seconds);
 /* A file in the data set's folder that only the server's user can read. */
 bool db_write_file(const struct db *db, const char *name, const char *text, struct error *err);
 /* `bytes` random bytes in hexadecimal; new. */
 char *db_random_hex(size_t bytes);
-uint32_t db_random_below(uint32_t limit);
+uint32_t db_connection_limit(const struct db *db);

@@ -2,7 +2,7 @@
  * agent/evict.h. It is no service of a visit, so it gets no switch and is never counted. */
 #pragma once
 
-#include "workload/db/server.h"
+#include "workload/db/db.h"
 
 /* Call before the server reads. Only one evictor runs, so this ends that of any other server. */
 bool db_evictor_aim(struct db_server *server, struct error *err);

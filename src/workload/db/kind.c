@@ -66,7 +66,7 @@ bool db_read_version(struct db *db, const char *program, struct error *err)
     SCOPED(buf_release) struct buf text = {0};
 
     strlist_add_all(&job.argv, program, "--version", NULL);
-    job.timeout_s = db_patience(db, 60);
+    job.timeout_s = service_patience(db->fixture, 60);
     if (!link_run_step(db->fixture->link, &job, err) ||
         !link_read(db->fixture->link, job.output, 4096, &text, err))
         return false;

@@ -1,7 +1,7 @@
 /* What differs between MariaDB, MySQL and PostgreSQL. */
 #pragma once
 
-#include "workload/db/server.h"
+#include "workload/db/db.h"
 
 /* A private server and its clients all work in its data folder, and meet at a socket there. This
  * name for the folder fits a socket address however deep the scratch space is. */

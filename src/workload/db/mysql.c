@@ -164,7 +164,7 @@ static void describe_mysql_server(const struct db_server *server, struct job *jo
 static void add_endpoint(const struct db_server *server, bool tcp, const char *prefix,
                          struct job *job)
 {
-    const struct db_address *address = &server->db->address;
+    const struct db_address *address = &server->db->params->address;
     const bool is_private = db_is_private(server->db);
     const char *host = !is_private ? address->host : tcp ? "127.0.0.1" : NULL;
 

@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "base/units.h"
+#include "workload/db/address.h"
 #include "workload/db/room.h"
 #include "workload/db/settings.h"
 
@@ -44,14 +45,46 @@ bool db_param_time(const struct workload_case *a_case, double *seconds, struct e
     return true;
 }
 
-bool db_param_check_server(const struct workload_case *a_case, const char *cache_param,
-                           struct error *err)
+static bool parse_existing_server(const struct workload_case *a_case, struct db_params *out,
+                                  struct error *err)
 {
-    const char *config = db_param(a_case, "server-config");
-    SCOPED(buf_release) struct buf text = {0};
-    uint64_t bytes;
+    const char *const private_only[] = {out->cache_param, "server-config", "transport"};
+    SCOPED(mem_free) char *password = NULL;
 
-    if (!db_cache_bytes(db_param(a_case, cache_param), 0, &bytes, err))
+    if (!db_address_parse(out->server, &out->address, err))
+        return false;
+    if (out->kind && out->kind != out->address.kind)
+        return error_set(err, ERROR_USAGE, "db=%s, but 'server' names a %s server: leave db out",
+                         out->kind->name, out->address.kind->name);
+    out->kind = out->address.kind;
+    for (size_t i = 0; i < COUNT_OF(private_only); i++) {
+        if (strmap_get(&a_case->shown, private_only[i]))
+            return error_set(err, ERROR_USAGE,
+                             "%s cannot be set for an existing server: leave it or 'server' out",
+                             private_only[i]);
+    }
+    return db_password_read(out->password_file, &password, err);
+}
+
+bool db_params_parse(const struct workload_case *a_case, const char *cache_param,
+                     struct db_params *out, struct error *err)
+{
+    const char *kind = db_param(a_case, "db"), *cpus = db_param(a_case, "client-cpus");
+    SCOPED(buf_release) struct buf settings = {0};
+
+    *out = (struct db_params){.server = db_param(a_case, "server"),
+                              .password_file = db_param(a_case, "password-file"),
+                              .config_file = db_param(a_case, "server-config"),
+                              .cache_param = cache_param};
+    if ((kind && !db_kind_find(kind, &out->kind, err)) ||
+        (out->server && !parse_existing_server(a_case, out, err)))
+        return false;
+    if (!out->server && out->password_file)
+        return error_set(
+            err, ERROR_USAGE,
+            "password-file needs 'server': a private server gets a password of its own");
+    if (!db_cache_parse(db_param(a_case, cache_param), &out->cache, err))
         return error_wrap(err, "%s", cache_param);
-    return !config || db_settings_read(config, &text, err);
+    return (!cpus || placement_parse(cpus, &out->client_cpus, err)) &&
+           (!out->config_file || db_settings_read(out->config_file, &settings, err));
 }

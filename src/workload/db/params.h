@@ -1,7 +1,7 @@
 /* The parameters of the database workloads. Errors are ERROR_USAGE and name the parameter. */
 #pragma once
 
-#include "workload/workload.h"
+#include "workload/db/db.h"
 
 /* Borrowed, or NULL. */
 const char *db_param(const struct workload_case *a_case, const char *name);
@@ -11,6 +11,7 @@ bool db_param_count(const struct workload_case *a_case, const char *name, uint64
 bool db_param_choice(const struct workload_case *a_case, const char *name, const char *choices,
                      struct error *err);
 bool db_param_time(const struct workload_case *a_case, double *seconds, struct error *err);
-/* Checks the cache's size and server-config. */
-bool db_param_check_server(const struct workload_case *a_case, const char *cache_param,
-                           struct error *err);
+/* Those of db, server, password-file, server-config and client-cpus that the case has, and the
+ * cache's size. */
+bool db_params_parse(const struct workload_case *a_case, const char *cache_param,
+                     struct db_params *out, struct error *err);

@@ -6,7 +6,7 @@
 
 #include "base/text.h"
 #include "link/files.h"
-#include "workload/db/kind.h"
+#include "workload/db/client.h"
 
 #define TOOL_NAME "ktoll-load"
 
@@ -89,7 +89,7 @@ static void default_settings(const struct db_server *server, struct buf *out)
 static unsigned port_of(const struct db_server *server)
 {
     if (!db_is_private(server->db))
-        return server->db->address.port;
+        return server->db->params->address.port;
     return server->port ? server->port : DEFAULT_PORT;
 }
 
@@ -108,7 +108,7 @@ static void describe_server(const struct db_server *server, struct job *job)
 static void add_endpoint(const struct db_server *server, bool tcp, struct job *job)
 {
     const struct db *db = server->db;
-    const struct db_address *address = &db->address;
+    const struct db_address *address = &db->params->address;
 
     strlist_add_all(&job->env, "PGHOSTADDR", "PGSERVICE", "PGPASSWORD", "PGTARGETSESSIONATTRS",
                     NULL);

@@ -18,22 +18,28 @@ struct room {
     bool disk_is_memory;
 };
 
-bool db_cache_bytes(const char *text, double data_bytes, uint64_t *out, struct error *err)
+bool db_cache_parse(const char *text, struct db_cache *out, struct error *err)
 {
     double percent = 0;
     uint64_t bytes = 0;
 
     if (text_equal(text, "auto"))
-        bytes = (uint64_t)(1.25 * data_bytes + 32 * MEBIBYTE);
+        *out = (struct db_cache){text, 32 * MEBIBYTE, 1.25};
     else if (text_ends(text, "%") && parse_percent(text, &percent, err) && percent > 0 &&
              percent <= 1000)
-        bytes = (uint64_t)ceil(data_bytes * percent / 100);
-    else if (!parse_size(text, &bytes, err) || bytes == 0)
+        *out = (struct db_cache){text, .share = percent / 100};
+    else if (parse_size(text, &bytes, err) && bytes > 0)
+        *out = (struct db_cache){text, (double)bytes};
+    else
         return error_set(
             err, ERROR_USAGE,
             "'%s' is not auto, a size such as 512M, or a share of the data such as 25%%", text);
-    *out = bytes;
     return true;
+}
+
+uint64_t db_cache_bytes(const struct db_cache *cache, double data_bytes)
+{
+    return (uint64_t)fmin(ceil(cache->bytes + cache->share * data_bytes), 0x1p63);
 }
 
 uint64_t db_loading_cache_bytes(const struct db *db)
@@ -100,14 +106,11 @@ static double more_disk(const struct db *db, double data_bytes, size_t wanted, s
     return wanted > copies ? (double)(wanted - copies) * copy : 0;
 }
 
-static bool check_cache(const struct db *db, const char *text, double data_bytes,
+static bool check_cache(const struct db *db, const struct db_cache *cache, double data_bytes,
                         const struct room *room, struct error *err)
 {
-    const char *name = db->needs.cache_param;
-    uint64_t bytes;
-
-    if (!db_cache_bytes(text, data_bytes, &bytes, err))
-        return error_wrap(err, "%s", name);
+    const char *name = db->params->cache_param, *text = cache->text;
+    const uint64_t bytes = db_cache_bytes(cache, data_bytes);
     SCOPED(mem_free) char *needed = size_text(server_memory(db, bytes));
     SCOPED(mem_free) char *available = size_text(room->memory);
     SCOPED(mem_free) char *least = size_text((double)db->kind->least_cache_bytes);
@@ -143,8 +146,11 @@ static bool check_sweep(const struct db *db, double data_bytes, const struct roo
         const struct sweep *sweep = &spec->sweeps.items[i];
 
         for (size_t v = 0;
-             text_equal(sweep->name, db->needs.cache_param) && v < sweep->values.count; v++) {
-            if (!check_cache(db, sweep->values.items[v], data_bytes, room, err))
+             text_equal(sweep->name, db->params->cache_param) && v < sweep->values.count; v++) {
+            struct db_cache cache;
+
+            if (!db_cache_parse(sweep->values.items[v], &cache, err) ||
+                !check_cache(db, &cache, data_bytes, room, err))
                 return false;
         }
     }
@@ -185,7 +191,6 @@ static void limit_slots(const struct db *db, double data_bytes, size_t copies,
 
 bool db_fit(struct db *db, double data_bytes, size_t copies, struct error *err)
 {
-    const char *text = strmap_get(&db->fixture->cases[0].params, db->needs.cache_param);
     const double disk = more_disk(db, data_bytes, 1, copies);
     struct room room;
 
@@ -194,10 +199,10 @@ bool db_fit(struct db *db, double data_bytes, size_t copies, struct error *err)
     struct room left = room;
     if (room.disk_is_memory)
         left.memory = fmax(room.memory - disk, 0);
-    if (!check_cache(db, text, data_bytes, &left, err) ||
-        !check_sweep(db, data_bytes, &left, err) ||
-        !db_cache_bytes(text, data_bytes, &db->cache_bytes, err))
+    if (!check_cache(db, &db->params->cache, data_bytes, &left, err) ||
+        !check_sweep(db, data_bytes, &left, err))
         return false;
+    db->cache_bytes = db_cache_bytes(&db->params->cache, data_bytes);
     limit_slots(db, data_bytes, copies, &room);
     return true;
 }

@@ -4,7 +4,8 @@
 #include "workload/db/db.h"
 
 /* `text` is "auto" (all of the data, with room to grow), a size, or a percentage of the data. */
-bool db_cache_bytes(const char *text, double data_bytes, uint64_t *out, struct error *err);
+bool db_cache_parse(const char *text, struct db_cache *out, struct error *err);
+uint64_t db_cache_bytes(const struct db_cache *cache, double data_bytes);
 uint64_t db_loading_cache_bytes(const struct db *db);
 
 /* Sets db->cache_bytes for data of this size. Refuses what does not fit, for every cache size in

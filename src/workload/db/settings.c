@@ -59,7 +59,7 @@ static bool add_users_settings(const struct db *db, struct buf *out, struct erro
     SCOPED(buf_release) struct buf names = {0};
     SCOPED(strlist_release) struct strlist dropped = {0};
 
-    if (!db_settings_read(db->needs.config_file, &text, err))
+    if (!db_settings_read(db->params->config_file, &text, err))
         return false;
     db_settings_filter(db->kind, buf_str(&text), out, &dropped);
     strlist_join(&names, &dropped, ", ");
@@ -67,7 +67,7 @@ static bool add_users_settings(const struct db *db, struct buf *out, struct erro
         notes_add(db->fixture->notes, "server-config-ignored",
                   "These settings of %s were left out, since ktoll chooses the server's paths, "
                   "addresses and cache size: %s.",
-                  db->needs.config_file, buf_str(&names));
+                  db->params->config_file, buf_str(&names));
     return true;
 }
 
@@ -80,7 +80,7 @@ bool db_settings_write(const struct db_server *server, struct error *err)
     db->kind->default_settings(server, &text);
     if (db->needs.settings)
         buf_puts(&text, db->needs.settings);
-    if (db->needs.config_file && !server->is_loading && !add_users_settings(db, &text, err))
+    if (db->params->config_file && !server->is_loading && !add_users_settings(db, &text, err))
         return false;
     return link_write(db->fixture->link, path, buf_str(&text), text.size, 0600, db->uid, err);
 }

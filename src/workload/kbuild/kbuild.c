@@ -9,7 +9,6 @@
 #include "link/jobs.h"
 #include "workload/kbuild/needs.h"
 #include "workload/kbuild/source.h"
-#include "workload/output_metrics.h"
 #include "workload/visit.h"
 
 enum {
@@ -31,6 +30,11 @@ static const struct param_def params[] = {
      .may_be_path = true},
     {.name = "jobs", .help = "make's -j; by default one for each CPU"},
     {.name = "goal", .fallback = "all", .help = "what to make: vmlinux, mm/, ..."},
+};
+
+struct build_case {
+    const char *source, *config, *goal;
+    uint64_t jobs; /* 0 for one on each CPU */
 };
 
 struct build_fixture {
@@ -70,27 +74,33 @@ static bool check_make_words(const char *param, const char *value, struct error 
     return true;
 }
 
-static bool check(const struct workload_spec *spec, const struct workload_case *a_case,
+static bool parse(const struct workload_spec *spec, const struct workload_case *a_case,
                   struct error *err)
 {
     const char *jobs = strmap_get(&a_case->params, "jobs");
-    uint64_t count;
+    struct build_case *out = a_case->parsed;
 
-    if (!output_metrics_check_own(spec, "wall user sys", err))
-        return false;
-    if (jobs && !parse_count(jobs, 1, MOST_JOBS, &count, err))
+    (void)spec;
+    out->source = strmap_get(&a_case->params, "source");
+    out->config = strmap_get(&a_case->params, "config");
+    out->goal = strmap_get(&a_case->params, "goal");
+    if (jobs && !parse_count(jobs, 1, MOST_JOBS, &out->jobs, err))
         return error_wrap(err, "parameter 'jobs'");
-    return check_make_words("goal", strmap_get(&a_case->params, "goal"), err);
+    return check_make_words("goal", out->goal, err);
+}
+
+static const struct build_case *shape_of(const struct workload_case *a_case)
+{
+    return a_case->parsed;
 }
 
 static uint64_t jobs_of(const struct workload_fixture *fixture, const struct workload_case *a_case)
 {
-    const char *jobs = strmap_get(&a_case->params, "jobs");
     struct error checked_before;
     cpu_set_t cpus;
 
-    if (jobs)
-        return strtoull(jobs, NULL, 10);
+    if (shape_of(a_case)->jobs)
+        return shape_of(a_case)->jobs;
     if (fixture->spec->cpus && parse_cpus(fixture->spec->cpus, &cpus, &checked_before))
         return (uint64_t)CPU_COUNT(&cpus);
     return link_facts(fixture->link)->cpu_count;
@@ -120,7 +130,7 @@ static void explain_log(struct link *link, const char *path, struct error *err)
 
 static const char *config_of(const struct workload_fixture *fixture)
 {
-    return strmap_get(&fixture->cases[0].params, "config");
+    return shape_of(fixture->cases)->config;
 }
 
 /* Makes `out` anew. `env` may be NULL. */
@@ -210,7 +220,7 @@ static bool check_room(struct workload_fixture *fixture, const char *configured,
 
         if (jobs_of(fixture, a_case) > jobs)
             jobs = jobs_of(fixture, a_case);
-        if (!builds_only_parts(strmap_get(&a_case->params, "goal")))
+        if (!builds_only_parts(shape_of(a_case)->goal))
             bytes = PART_BYTES + kbuild_output_bytes(buf_str(&config));
     }
     return kbuild_fit(fixture, bytes, jobs, err);
@@ -219,7 +229,7 @@ static bool check_room(struct workload_fixture *fixture, const char *configured,
 static bool set_up(struct workload_fixture *fixture, struct error *err)
 {
     struct build_fixture *build = mem_new(1, sizeof *build);
-    const char *source = strmap_get(&fixture->cases[0].params, "source");
+    const char *source = shape_of(fixture->cases)->source;
 
     fixture->state = build;
     build->configured = text_format("%s/configured", fixture->dir);
@@ -269,7 +279,7 @@ static bool describe(struct workload_visit *visit, const struct workload_case *a
         return false;
     describe_make(fixture->state, folder, visit->dir, &out->job);
     strlist_addf(&out->job.argv, "-j%" PRIu64, jobs_of(fixture, a_case));
-    strlist_split(&out->job.argv, strmap_get(&a_case->params, "goal"), " ");
+    strlist_split(&out->job.argv, shape_of(a_case)->goal, " ");
     text_assign(&out->job.cpus, fixture->spec->cpus);
     out->job.timeout_s = fixture->spec->timeout_s;
     text_assign(&log, out->job.output);
@@ -281,10 +291,9 @@ static bool read_trial(struct workload_visit *visit, const struct workload_case 
                        const struct trial *trial, const struct job_result *result,
                        struct trial_outcome *out, struct error *err)
 {
-    (void)a_case;
-    (void)trial;
+    (void)visit, (void)a_case, (void)trial, (void)err;
     workload_read_usage(result, &out->readings);
-    return output_metrics_choose(visit->fixture->spec, &out->readings, err);
+    return true;
 }
 
 /* A visit's state is the path of its last build's output. */
@@ -304,13 +313,16 @@ static bool close_visit(struct workload_visit *visit, struct error *err)
 const struct workload_ops workload_kbuild = {
     .name = "kbuild",
     .summary = "a kernel build, out of tree",
+    .unit_of_work = "build",
+    .costs = "wall user sys",
     .params = params,
     .param_count = COUNT_OF(params),
+    .parsed_size = sizeof(struct build_case),
     .slicing = SLICING_BY_DEFAULT,
     .budget_s = 30 * 60,
     .trials = 1,
     .warmup = 1,
-    .check = check,
+    .parse = parse,
     .set_up = set_up,
     .describe = describe,
     .read = read_trial,

@@ -4,8 +4,8 @@
 #include <string.h>
 
 #include "base/units.h"
+#include "workload/db/kind.h"
 #include "workload/db/params.h"
-#include "workload/output_metrics.h"
 
 enum { MOST_SESSIONS = 1024, MOST_BLOCKS = 1 << 30 };
 
@@ -34,10 +34,13 @@ static bool parse_scale(const char *text, uint64_t *blocks, struct error *err)
                      "scale: '%s' is not a size from 8K to 8T, or a number of blocks", text);
 }
 
-bool lio_case_parse(const struct workload_case *a_case, struct lio_case *out, struct error *err)
+bool lio_case_parse(const struct workload_spec *spec, const struct workload_case *a_case,
+                    struct error *err)
 {
+    struct lio_case *out = a_case->parsed;
     const char *update_pct = db_param(a_case, "update-pct");
 
+    (void)spec;
     if (!db_param_count(a_case, "sessions", 1, MOST_SESSIONS, &out->sessions, err) ||
         !parse_scale(db_param(a_case, "scale"), &out->blocks, err) ||
         !db_param_count(a_case, "work-unit", 1, MOST_BLOCKS, &out->work_unit, err) ||
@@ -50,14 +53,8 @@ bool lio_case_parse(const struct workload_case *a_case, struct lio_case *out, st
                          out->work_unit, out->blocks);
     if (!parse_percent(update_pct, &out->update_pct, err) || out->update_pct > 100)
         return error_set(err, ERROR_USAGE, "update-pct: '%s' is not from 0 to 100", update_pct);
+    if (!db_params_parse(a_case, "cache", &out->db, err))
+        return false;
+    out->db.kind = &db_postgres;
     return true;
-}
-
-bool lio_case_check(const struct workload_spec *spec, const struct workload_case *a_case,
-                    struct error *err)
-{
-    struct lio_case parsed;
-
-    return output_metrics_check_own(spec, "logical_reads server_user server_sys", err) &&
-           lio_case_parse(a_case, &parsed, err) && db_param_check_server(a_case, "cache", err);
 }

@@ -1,7 +1,7 @@
 /* The parameters of one case of workload `lio`. */
 #pragma once
 
-#include "workload/workload.h"
+#include "workload/db/db.h"
 
 enum { LIO_BLOCK_BYTES = 8192 };
 
@@ -11,12 +11,11 @@ struct lio_case {
     uint64_t work_unit;
     double update_pct;
     double seconds;
+    struct db_params db;
 };
 
 enum { LIO_PARAM_COUNT = 7 };
 extern const struct param_def lio_params[LIO_PARAM_COUNT];
 
-/* ERROR_USAGE. */
-bool lio_case_parse(const struct workload_case *a_case, struct lio_case *out, struct error *err);
-bool lio_case_check(const struct workload_spec *spec, const struct workload_case *a_case,
+bool lio_case_parse(const struct workload_spec *spec, const struct workload_case *a_case,
                     struct error *err);

@@ -8,12 +8,11 @@
 #include "link/files.h"
 #include "link/jobs.h"
 #include "workload/db/evictor.h"
-#include "workload/db/params.h"
+#include "workload/db/fixture.h"
 #include "workload/db/room.h"
 #include "workload/db/server.h"
 #include "workload/lio/profile.h"
 #include "workload/lio/sql.h"
-#include "workload/output_metrics.h"
 
 #define STRAY_READS 0.001 /* of the logical reads: more is not a cached run */
 #define FEW_READS 0.01    /* and fewer is not a physical one */
@@ -29,55 +28,54 @@ static bool load(struct db_server *server, struct error *err)
 {
     const struct db *db = server->db;
     SCOPED(buf_release) struct buf sql = {0};
-    struct lio_case shape;
+    const struct lio_case *shape = db->fixture->cases[0].parsed;
 
-    if (!lio_case_parse(&db->fixture->cases[0], &shape, err))
-        return false;
-    lio_sql_load(db->needs.tables, shape.blocks, &sql);
+    lio_sql_load(db->needs.tables, shape->blocks, &sql);
     return db_execute(server, buf_str(&sql), err);
 }
 
 static bool set_up(struct workload_fixture *fixture, struct error *err)
 {
+    const struct lio_case *first = fixture->cases[0].parsed;
     struct db_needs needs = {
-        .kind = "postgres",
-        .config_file = db_param(&fixture->cases[0], "server-config"),
         .settings = lio_settings,
-        .cache_param = "cache",
         .size_params = "scale or sessions",
-        .client_cpus = DB_CPUS_SHARED,
         .load_tool = "pgbench",
         .load = load,
     };
-    struct lio_case shape = {0};
 
     for (size_t i = 0; i < fixture->case_count; i++) {
-        if (!lio_case_parse(&fixture->cases[i], &shape, err))
-            return false;
-        needs.longest_trial_s = fmax(needs.longest_trial_s, shape.seconds);
-        if (shape.sessions > needs.tables)
-            needs.tables = needs.connections = (uint32_t)shape.sessions;
+        const struct lio_case *shape = fixture->cases[i].parsed;
+
+        needs.longest_trial_s = fmax(needs.longest_trial_s, shape->seconds);
+        if (shape->sessions > needs.tables)
+            needs.tables = needs.connections = (uint32_t)shape->sessions;
     }
     needs.data_bytes =
-        (double)needs.tables * (double)shape.blocks * (LIO_BLOCK_BYTES + INDEX_BYTES_PER_BLOCK);
+        (double)needs.tables * (double)first->blocks * (LIO_BLOCK_BYTES + INDEX_BYTES_PER_BLOCK);
     snprintf(needs.data_key, sizeof needs.data_key, "lio-%" PRIu32 "x%" PRIu64, needs.tables,
-             shape.blocks);
-    return db_set_up(fixture, &needs, err);
+             first->blocks);
+    return db_set_up(fixture, &first->db, &needs, err);
+}
+
+static bool start(struct workload_visit *visit, struct error *err)
+{
+    return db_visit_start(visit, sizeof(struct lio_visit), err);
 }
 
 static bool open_visit(struct workload_visit *visit, struct error *err)
 {
-    struct lio_visit *state = visit->state = mem_new(1, sizeof *state);
     const struct db *db = visit->fixture->state;
+    const struct lio_case *shape = visit->fixture->cases[0].parsed;
     const double share = fmin((double)db->cache_bytes / (double)db->data_bytes, 1);
     SCOPED(buf_release) struct buf sql = {0};
-    struct lio_case shape;
 
-    if (!db_server_open(visit, &state->server, err) ||
-        !lio_case_parse(&visit->fixture->cases[0], &shape, err))
+    if (!start(visit, err) || !db_visit_await(visit, err))
         return false;
-    lio_sql_warm(db->needs.tables, (uint64_t)ceil(share * (double)shape.blocks), &sql);
-    return db_execute(&state->server, buf_str(&sql), err) || db_server_explain(&state->server, err);
+    const struct db_server *server = visit->state;
+
+    lio_sql_warm(db->needs.tables, (uint64_t)ceil(share * (double)shape->blocks), &sql);
+    return db_execute(server, buf_str(&sql), err) || service_explain(&server->service, err);
 }
 
 static bool describe(struct workload_visit *visit, const struct workload_case *a_case,
@@ -88,9 +86,9 @@ static bool describe(struct workload_visit *visit, const struct workload_case *a
     const struct db *db = fixture->state;
     SCOPED(buf_release) struct buf script = {0};
     struct job *job = &out->job;
-    struct lio_case shape;
+    struct lio_case shape = *(const struct lio_case *)a_case->parsed;
 
-    if (!lio_case_parse(a_case, &shape, err) || !db_evictor_aim(&state->server, err))
+    if (!db_evictor_aim(&state->server, err))
         return false;
     state->arrivals += shape.sessions;
     if (visit->purpose == PURPOSE_OVERHEAD)
@@ -103,17 +101,18 @@ static bool describe(struct workload_visit *visit, const struct workload_case *a
     strlist_add_all(&job->argv, "--no-vacuum", "--transactions=1", "--file=-", NULL);
     strlist_addf(&job->argv, "--client=%" PRIu64, shape.sessions);
     job->input = text_format("%s/trial.sql", fixture->dir);
-    job->timeout_s = fixture->spec->timeout_s > 0 ? fixture->spec->timeout_s
-                                                  : db_patience(db, shape.seconds + SPARE_S);
+    job->timeout_s = fixture->spec->timeout_s > 0
+                         ? fixture->spec->timeout_s
+                         : service_patience(db->fixture, shape.seconds + SPARE_S);
     out->is_client = true;
     return link_write(fixture->link, job->input, buf_str(&script), script.size, 0600, 0, err);
 }
 
-static void check_caching(const struct db *db, const struct workload_case *a_case,
+static void check_caching(const struct db *db, const struct lio_case *shape,
                           const struct lio_profile *profile)
 {
     const double share = lio_physical_reads(profile) / lio_logical_reads(profile);
-    const char *cache = db_param(a_case, "cache");
+    const char *cache = shape->db.cache.text;
 
     if (!db_exceeds_cache(db) && share > STRAY_READS)
         notes_add(db->fixture->notes, "not-cached",
@@ -122,9 +121,10 @@ static void check_caching(const struct db *db, const struct workload_case *a_cas
                   cache);
     if (db_exceeds_cache(db) && share < FEW_READS)
         notes_add(db->fixture->notes, "cached-after-all",
-                  "With cache=%s and sessions=%s under 1%% of a trial's reads were physical: the "
+                  "With cache=%s and sessions=%" PRIu64
+                  " under 1%% of a trial's reads were physical: the "
                   "tables in use fit the cache. Lower cache for a physical I/O test.",
-                  cache, db_param(a_case, "sessions"));
+                  cache, shape->sessions);
     db_check_disk_reads(db, lio_physical_reads(profile), profile->disk_bytes);
 }
 
@@ -132,50 +132,36 @@ static bool read_trial(struct workload_visit *visit, const struct workload_case 
                        const struct trial *trial, const struct job_result *result,
                        struct trial_outcome *out, struct error *err)
 {
-    const struct lio_visit *state = visit->state;
     struct link *link = visit->fixture->link;
     SCOPED(buf_release) struct buf output = {0};
     struct lio_profile profile;
-    struct lio_case shape;
 
     (void)result;
-    if (!lio_case_parse(a_case, &shape, err) ||
-        !link_read(link, trial->job.output, MOST_OUTPUT, &output, err) ||
-        !lio_profile_parse(buf_str(&output), &shape, &profile, err))
+    if (!link_read(link, trial->job.output, MOST_OUTPUT, &output, err) ||
+        !lio_profile_parse(buf_str(&output), a_case->parsed, &profile, err))
         return false;
     lio_profile_add_readings(&profile, &out->readings);
     out->units = lio_logical_reads(&profile);
-    check_caching(state->server.db, a_case, &profile);
-    return output_metrics_choose(visit->fixture->spec, &out->readings, err);
-}
-
-static void explain(struct workload_visit *visit, struct error *err)
-{
-    const struct lio_visit *state = visit->state;
-
-    db_server_explain(&state->server, err);
-}
-
-static bool close_visit(struct workload_visit *visit, struct error *err)
-{
-    SCOPED(mem_free) struct lio_visit *state = visit->state;
-
-    visit->state = NULL;
-    return db_server_close(&state->server, err);
+    check_caching(visit->fixture->state, a_case->parsed, &profile);
+    return true;
 }
 
 const struct workload_ops workload_lio = {
     .name = "lio",
     .summary = "logical or physical block reads inside a private PostgreSQL server (SLOB's method)",
+    .unit_of_work = "logical read",
+    .costs = "logical_reads server_user server_sys",
     .params = lio_params,
     .param_count = LIO_PARAM_COUNT,
+    .parsed_size = sizeof(struct lio_case),
     .budget_s = 300,
-    .check = lio_case_check,
+    .parse = lio_case_parse,
     .set_up = set_up,
+    .start = start,
     .open = open_visit,
     .describe = describe,
     .read = read_trial,
-    .explain = explain,
-    .close = close_visit,
+    .explain = db_visit_explain,
+    .close = db_visit_close,
     .tear_down = db_tear_down,
 };

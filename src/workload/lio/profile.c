@@ -125,12 +125,12 @@ void lio_profile_add_readings(const struct lio_profile *profile, struct readings
     const double seconds = profile->elapsed_s;
 
     readings_add(out, &logical_reads, lio_logical_reads(profile) / seconds);
-    db_add_amount(out, "db_time", "s/s", profile->db_time_s / seconds);
-    db_add_amount(out, "db_cpu", "s/s", (profile->cpu.user_s + profile->cpu.sys_s) / seconds);
-    db_add_amount(out, "physical_reads", "blocks/s", lio_physical_reads(profile) / seconds);
-    db_add_amount(out, "disk_read", "MiB/s", profile->disk_bytes / 0x1p20 / seconds);
-    db_add_cpu(out, "server", profile->cpu, lio_logical_reads(profile));
-    db_add_amount(out, "context_switches", "",
-                  profile->context_switches / lio_logical_reads(profile));
-    db_add_amount(out, "page_faults", "", profile->page_faults / lio_logical_reads(profile));
+    cost_add_amount(out, "db_time", "s/s", profile->db_time_s / seconds);
+    cost_add_amount(out, "db_cpu", "s/s", (profile->cpu.user_s + profile->cpu.sys_s) / seconds);
+    cost_add_amount(out, "physical_reads", "blocks/s", lio_physical_reads(profile) / seconds);
+    cost_add_amount(out, "disk_read", "MiB/s", profile->disk_bytes / 0x1p20 / seconds);
+    cost_add_cpu(out, "server", profile->cpu, lio_logical_reads(profile));
+    cost_add_amount(out, "context_switches", "",
+                    profile->context_switches / lio_logical_reads(profile));
+    cost_add_amount(out, "page_faults", "", profile->page_faults / lio_logical_reads(profile));
 }

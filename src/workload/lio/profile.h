@@ -4,14 +4,14 @@
  * report of PostgreSQL's log_statement_stats. */
 #pragma once
 
-#include "workload/db/metrics.h"
 #include "workload/lio/case.h"
+#include "workload/service/cost.h"
 
 /* Sums over the sessions. */
 struct lio_profile {
     double elapsed_s; /* from the first start to the last end */
     double db_time_s;
-    struct db_cpu cpu;
+    struct cpu_time cpu;
     double reads, updates; /* work units */
     double table_blocks, index_blocks, hits;
     double disk_bytes, page_faults, context_switches;

@@ -4,17 +4,13 @@
 #include <stdint.h>
 
 #include "base/text.h"
-#include "workload/db/kind.h"
 #include "workload/db/params.h"
-#include "workload/output_metrics.h"
 
 /* Those that leave as many rows as they found, so that the last round meets the first one's data.
  */
 #define TESTS                                                                             \
     "oltp_read_only oltp_point_select oltp_read_write oltp_write_only oltp_update_index " \
     "oltp_update_non_index"
-
-#define COSTS "tps qps latency_mean latency_p95 latency_p99 server_user server_sys"
 
 enum { MOST_THREADS = 4096, MOST_TABLES = 1000, THREADS_PER_SECOND = 32 };
 
@@ -49,8 +45,12 @@ static bool parse_time(const struct workload_case *a_case, struct oltp_case *out
     return true;
 }
 
-bool oltp_case_parse(const struct workload_case *a_case, struct oltp_case *out, struct error *err)
+bool oltp_case_parse(const struct workload_spec *spec, const struct workload_case *a_case,
+                     struct error *err)
 {
+    struct oltp_case *out = a_case->parsed;
+
+    (void)spec;
     *out = (struct oltp_case){.test = db_param(a_case, "test"),
                               .keys = db_param(a_case, "keys"),
                               .tcp = text_equal(db_param(a_case, "transport"), "tcp")};
@@ -60,47 +60,5 @@ bool oltp_case_parse(const struct workload_case *a_case, struct oltp_case *out, 
            db_param_count(a_case, "threads", 1, MOST_THREADS, &out->threads, err) &&
            db_param_count(a_case, "tables", 1, MOST_TABLES, &out->tables, err) &&
            db_param_count(a_case, "rows", 1, INT32_MAX, &out->rows, err) &&
-           parse_time(a_case, out, err);
-}
-
-static bool check_existing_server(const struct workload_case *a_case, struct error *err)
-{
-    static const char *const private_only[] = {"buffer-pool", "server-config", "transport"};
-    SCOPED(db_address_release) struct db_address address = {0};
-    SCOPED(mem_free) char *password = NULL;
-    const char *kind = db_param(a_case, "db");
-
-    if (!db_address_parse(db_param(a_case, "server"), &address, err))
-        return false;
-    if (kind && !text_equal(kind, address.kind->name))
-        return error_set(err, ERROR_USAGE, "db=%s, but 'server' names a %s server: leave db out",
-                         kind, address.kind->name);
-    for (size_t i = 0; i < COUNT_OF(private_only); i++) {
-        if (strmap_get(&a_case->shown, private_only[i]))
-            return error_set(err, ERROR_USAGE,
-                             "%s cannot be set for an existing server: leave it or 'server' out",
-                             private_only[i]);
-    }
-    return db_password_read(db_param(a_case, "password-file"), &password, err);
-}
-
-bool oltp_case_check(const struct workload_spec *spec, const struct workload_case *a_case,
-                     struct error *err)
-{
-    const char *kind_name = db_param(a_case, "db");
-    const struct db_kind *kind;
-    struct oltp_case parsed;
-
-    if (!output_metrics_check_own(spec, COSTS, err))
-        return false;
-    if (db_param(a_case, "server") && !check_existing_server(a_case, err))
-        return false;
-    if (!db_param(a_case, "server") && db_param(a_case, "password-file"))
-        return error_set(
-            err, ERROR_USAGE,
-            "password-file needs 'server': a private server gets a password of its own");
-    return oltp_case_parse(a_case, &parsed, err) &&
-           (!kind_name || db_kind_find(kind_name, &kind, err)) &&
-           db_placement_check(db_param(a_case, "client-cpus"), err) &&
-           db_param_check_server(a_case, "buffer-pool", err);
+           parse_time(a_case, out, err) && db_params_parse(a_case, "buffer-pool", &out->db, err);
 }

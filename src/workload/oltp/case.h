@@ -1,7 +1,7 @@
 /* The parameters of one case of workload `oltp`. */
 #pragma once
 
-#include "workload/workload.h"
+#include "workload/db/db.h"
 
 /* Borrows its strings from the case. */
 struct oltp_case {
@@ -9,12 +9,11 @@ struct oltp_case {
     uint64_t threads, tables, rows;
     double seconds;
     bool tcp;
+    struct db_params db;
 };
 
 enum { OLTP_PARAM_COUNT = 13 };
 extern const struct param_def oltp_params[OLTP_PARAM_COUNT];
 
-/* ERROR_USAGE. */
-bool oltp_case_parse(const struct workload_case *a_case, struct oltp_case *out, struct error *err);
-bool oltp_case_check(const struct workload_spec *spec, const struct workload_case *a_case,
+bool oltp_case_parse(const struct workload_spec *spec, const struct workload_case *a_case,
                      struct error *err);

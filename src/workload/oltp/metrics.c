@@ -20,34 +20,13 @@ struct histogram {
     double total;
 };
 
-static double minus(double a, double b)
-{
-    return fmax(a - b, 0);
-}
-
-/* The sum is exact but its split is by the tick, so a part that falls short comes off the other. */
-static struct db_cpu cpu_minus(struct db_cpu a, struct db_cpu b)
-{
-    const double total = minus(a.user_s + a.sys_s, b.user_s + b.sys_s);
-    const double user = fmin(minus(a.user_s, b.user_s), total);
-
-    return (struct db_cpu){user, total - user};
-}
-
-struct oltp_cost oltp_cost_minus(struct oltp_cost a, struct oltp_cost b)
-{
-    return (struct oltp_cost){cpu_minus(a.server, b.server), cpu_minus(a.client, b.client),
-                              minus(a.misses, b.misses), minus(a.disk_bytes, b.disk_bytes),
-                              minus(a.page_faults, b.page_faults)};
-}
-
-static double cpu_seconds(const struct oltp_cost *cost)
+static double cpu_seconds(const struct service_cost *cost)
 {
     return cost->server.user_s + cost->server.sys_s + cost->client.user_s + cost->client.sys_s;
 }
 
-void oltp_check_overhead(const struct db *db, const struct oltp_cost *whole,
-                         const struct oltp_cost *overhead)
+void oltp_check_overhead(const struct db *db, const struct service_cost *whole,
+                         const struct service_cost *overhead)
 {
     if (cpu_seconds(overhead) > cpu_seconds(whole) / 3)
         notes_add(db->fixture->notes, "short-trials",
@@ -140,26 +119,27 @@ static double utilisation(double cpu_s, uint32_t cpus, const struct run_totals *
     return 100 * cpu_s / (cpus * totals->elapsed_s);
 }
 
-void oltp_add_cost(const struct db *db, const struct oltp_cost *cost,
+void oltp_add_cost(const struct db *db, const struct service_cost *cost,
                    const struct run_totals *totals, struct readings *out)
 {
-    const struct db_placement *cpus = &db->placement;
+    const struct placement *cpus = &db->placement;
     const double server_s = cost->server.user_s + cost->server.sys_s;
     const double client_s = cost->client.user_s + cost->client.sys_s;
     const double client_pct = utilisation(client_s, cpus->client_count, totals);
 
     if (db_is_private(db)) {
-        db_add_cpu(out, "server", cost->server, totals->transactions);
-        db_add_amount(out, "page_faults", "", cost->page_faults / totals->transactions);
-        db_add_amount(out, "server_cpu", "%", utilisation(server_s, cpus->server_count, totals));
+        cost_add_cpu(out, "server", cost->server, totals->transactions);
+        cost_add_amount(out, "page_faults", "", cost->page_faults / totals->transactions);
+        cost_add_amount(out, "server_cpu", "%", utilisation(server_s, cpus->server_count, totals));
     }
-    db_add_cpu(out, "client", cost->client, totals->transactions);
-    db_add_amount(out, "client_cpu", "%", client_pct);
+    cost_add_cpu(out, "client", cost->client, totals->transactions);
+    cost_add_amount(out, "client_cpu", "%", client_pct);
     if (db_is_private(db))
-        db_add_amount(out, "cpu", "%", utilisation(server_s + client_s, cpus->joint_count, totals));
-    db_add_amount(out, "physical_reads", "blocks/s", cost->misses / totals->elapsed_s);
+        cost_add_amount(out, "cpu", "%",
+                        utilisation(server_s + client_s, cpus->joint_count, totals));
+    cost_add_amount(out, "physical_reads", "blocks/s", cost->misses / totals->elapsed_s);
     if (db_is_private(db))
-        db_add_amount(out, "disk_read", "MiB/s", cost->disk_bytes / 0x1p20 / totals->elapsed_s);
+        cost_add_amount(out, "disk_read", "MiB/s", cost->disk_bytes / 0x1p20 / totals->elapsed_s);
 
     db_check_disk_reads(db, cost->misses, cost->disk_bytes);
     if (client_pct > SATURATED_PCT)

@@ -4,15 +4,16 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "base/clock.h"
+#include "base/random.h"
 #include "base/text.h"
 #include "link/files.h"
 #include "link/jobs.h"
 #include "workload/db/evictor.h"
-#include "workload/db/kind.h"
-#include "workload/db/params.h"
+#include "workload/db/fixture.h"
+#include "workload/db/server.h"
 #include "workload/oltp/case.h"
 #include "workload/oltp/metrics.h"
-#include "workload/output_metrics.h"
 
 enum {
     ROW_BYTES = 260, /* with its share of both indexes */
@@ -31,13 +32,13 @@ struct limit {
 struct rehearsal {
     bool done;
     struct limit limit;
-    struct oltp_cost overhead; /* of connecting, preparing statements and leaving */
+    struct service_cost overhead; /* of connecting, preparing statements and leaving */
 };
 
 struct oltp_visit {
     struct db_server server;
-    struct rehearsal *rehearsals; /* one for each of the fixture's cases */
-    struct oltp_cost before;      /* the server's counters as the trial began */
+    struct service_cost before;    /* the server's counters as the trial began */
+    struct rehearsal rehearsals[]; /* one for each of the fixture's cases */
 };
 
 static void describe_sysbench(const struct db_server *server, const struct oltp_case *shape,
@@ -50,7 +51,8 @@ static void describe_sysbench(const struct db_server *server, const struct oltp_
     strlist_addf(&job->argv, "--threads=%" PRIu64, shape->threads);
     strlist_addf(&job->argv, "--rand-type=%s", shape->keys);
     /* Its own seed is the second, so that short runs would read each other's cached keys. */
-    strlist_addf(&job->argv, "--rand-seed=%" PRIu32, 1 + db_random_below(INT32_MAX - 1));
+    struct random random = random_stream((uint64_t)(clock_now() * 1e9), 0);
+    strlist_addf(&job->argv, "--rand-seed=%" PRIu64, 1 + random_next(&random) % (INT32_MAX - 1));
     strlist_add(&job->argv, shape->test);
 }
 
@@ -63,7 +65,8 @@ static void describe_run(const struct db_server *server, const struct oltp_case 
     strlist_addf(&job->argv, "--time=%" PRIu64, limit.seconds);
     strlist_addf(&job->argv, "--events=%" PRIu64, limit.transactions);
     strlist_add_all(&job->argv, "--histogram", "run", NULL);
-    job->timeout_s = timeout_s > 0 ? timeout_s : db_patience(server->db, shape->seconds + SPARE_S);
+    job->timeout_s =
+        timeout_s > 0 ? timeout_s : service_patience(server->db->fixture, shape->seconds + SPARE_S);
 }
 
 static bool load(struct db_server *server, struct error *err)
@@ -72,10 +75,8 @@ static bool load(struct db_server *server, struct error *err)
     SCOPED(job_release) struct job job = {.output = text_format("%s/prepare.out", fixture->dir)};
     SCOPED(buf_release) struct buf analyse = {0};
     const uint32_t cpus = link_facts(fixture->link)->cpu_count;
-    struct oltp_case shape;
+    struct oltp_case shape = *(const struct oltp_case *)fixture->cases[0].parsed;
 
-    if (!oltp_case_parse(&fixture->cases[0], &shape, err))
-        return false;
     shape.threads = shape.tables < cpus ? shape.tables : cpus;
     shape.keys = "uniform";
     shape.tcp = false;
@@ -89,33 +90,26 @@ static bool load(struct db_server *server, struct error *err)
 
 static bool set_up(struct workload_fixture *fixture, struct error *err)
 {
-    const struct workload_case *first = &fixture->cases[0];
+    const struct oltp_case *first = fixture->cases[0].parsed;
     struct db_needs needs = {
-        .kind = db_param(first, "db"),
-        .address = db_param(first, "server"),
-        .password_file = db_param(first, "password-file"),
-        .config_file = db_param(first, "server-config"),
-        .cache_param = "buffer-pool",
         .size_params = "tables or rows",
-        .client_cpus = db_param(first, "client-cpus"),
         .load_tool = "sysbench",
         .load = load,
     };
-    struct oltp_case shape = {0};
 
     for (size_t i = 0; i < fixture->case_count; i++) {
-        if (!oltp_case_parse(&fixture->cases[i], &shape, err))
-            return false;
-        needs.uses_tcp |= shape.tcp;
-        needs.longest_trial_s = fmax(needs.longest_trial_s, shape.seconds);
-        if (shape.threads > needs.connections)
-            needs.connections = (uint32_t)shape.threads;
+        const struct oltp_case *shape = fixture->cases[i].parsed;
+
+        needs.uses_tcp |= shape->tcp;
+        needs.longest_trial_s = fmax(needs.longest_trial_s, shape->seconds);
+        if (shape->threads > needs.connections)
+            needs.connections = (uint32_t)shape->threads;
     }
-    needs.tables = (uint32_t)shape.tables;
-    needs.data_bytes = (double)shape.tables * (double)shape.rows * ROW_BYTES;
-    snprintf(needs.data_key, sizeof needs.data_key, "oltp-%" PRIu64 "x%" PRIu64, shape.tables,
-             shape.rows);
-    return db_set_up(fixture, &needs, err);
+    needs.tables = (uint32_t)first->tables;
+    needs.data_bytes = (double)first->tables * (double)first->rows * ROW_BYTES;
+    snprintf(needs.data_key, sizeof needs.data_key, "oltp-%" PRIu64 "x%" PRIu64, first->tables,
+             first->rows);
+    return db_set_up(fixture, &first->db, &needs, err);
 }
 
 /* Reads as much of each table as the cache holds. */
@@ -124,48 +118,43 @@ static bool warm_cache(const struct db_server *server, struct error *err)
     const struct db *db = server->db;
     const double share = fmin((double)server->cache_bytes / (double)db->data_bytes, 1);
     SCOPED(buf_release) struct buf sql = {0};
-    struct oltp_case shape;
+    const struct oltp_case *shape = db->fixture->cases[0].parsed;
 
-    if (!oltp_case_parse(&db->fixture->cases[0], &shape, err))
-        return false;
-    for (uint64_t table = 1; table <= shape.tables; table++) {
+    for (uint64_t table = 1; table <= shape->tables; table++) {
         SCOPED(mem_free) char *name = text_format("sbtest%" PRIu64, table);
 
-        db->kind->scan_sql(name, (uint64_t)ceil(share * (double)shape.rows), &sql);
+        db->kind->scan_sql(name, (uint64_t)ceil(share * (double)shape->rows), &sql);
     }
-    return db_execute(server, buf_str(&sql), err) || db_server_explain(server, err);
+    return db_execute(server, buf_str(&sql), err) || service_explain(&server->service, err);
+}
+
+static bool start(struct workload_visit *visit, struct error *err)
+{
+    return db_visit_start(
+        visit, sizeof(struct oltp_visit) + visit->fixture->case_count * sizeof(struct rehearsal),
+        err);
 }
 
 static bool open_visit(struct workload_visit *visit, struct error *err)
 {
-    struct oltp_visit *state = visit->state = mem_new(1, sizeof *state);
-
-    state->rehearsals = mem_new(visit->fixture->case_count, sizeof *state->rehearsals);
-    return db_server_open(visit, &state->server, err) && warm_cache(&state->server, err);
+    return start(visit, err) && db_visit_await(visit, err) && warm_cache(visit->state, err);
 }
 
-static bool read_counters(const struct db_server *server, struct oltp_cost *out, struct error *err)
+static bool read_counters(const struct db_server *server, struct service_cost *out,
+                          struct error *err)
 {
-    struct job_usage usage = {0};
-
-    *out = (struct oltp_cost){0};
-    if (!db_query_number(server, server->db->kind->misses_sql, &out->misses, err))
-        return false;
-    if (server->service && !link_usage(server->db->fixture->link, server->service, &usage, err))
-        return false;
-    out->server = (struct db_cpu){usage.user_s, usage.sys_s};
-    out->disk_bytes = (double)usage.read_bytes;
-    out->page_faults = (double)(usage.minor_faults + usage.major_faults);
-    return true;
+    *out = (struct service_cost){0};
+    return db_query_number(server, server->db->kind->misses_sql, &out->misses, err) &&
+           service_read_cost(&server->service, out, err);
 }
 
-static bool cost_since(const struct db_server *server, struct oltp_cost before,
-                       const struct job_result *client, struct oltp_cost *out, struct error *err)
+static bool cost_since(const struct db_server *server, struct service_cost before,
+                       const struct job_result *client, struct service_cost *out, struct error *err)
 {
     if (!read_counters(server, out, err))
         return false;
-    out->client = (struct db_cpu){client->usage.user_s, client->usage.sys_s};
-    *out = oltp_cost_minus(*out, before);
+    out->client = (struct cpu_time){client->usage.user_s, client->usage.sys_s};
+    *out = cost_minus(*out, before);
     return true;
 }
 
@@ -182,7 +171,7 @@ static bool read_output(const struct db_server *server, const struct job *job, s
 
 /* `cost` may be NULL. */
 static bool run_untimed(const struct db_server *server, const struct oltp_case *shape,
-                        struct limit limit, struct run_totals *totals, struct oltp_cost *cost,
+                        struct limit limit, struct run_totals *totals, struct service_cost *cost,
                         struct error *err)
 {
     const struct workload_fixture *fixture = server->db->fixture;
@@ -190,7 +179,7 @@ static bool run_untimed(const struct db_server *server, const struct oltp_case *
     SCOPED(job_result_release) struct job_result result = {0};
     SCOPED(readings_release) struct readings unused = {0};
     struct turns_result overall;
-    struct oltp_cost before;
+    struct service_cost before;
 
     describe_run(server, shape, limit, &job);
     if ((cost && !read_counters(server, &before, err)) ||
@@ -259,13 +248,13 @@ static bool describe(struct workload_visit *visit, const struct workload_case *a
     struct oltp_visit *state = visit->state;
     const size_t index = index_of(visit, a_case);
     struct rehearsal *rehearsal = &state->rehearsals[index];
-    struct oltp_case shape;
+    const struct oltp_case *shape = a_case->parsed;
 
-    if (!oltp_case_parse(a_case, &shape, err) || !db_evictor_aim(&state->server, err) ||
-        (!rehearsal->done && !rehearse(&state->server, &shape, index, rehearsal, err)) ||
+    if (!db_evictor_aim(&state->server, err) ||
+        (!rehearsal->done && !rehearse(&state->server, shape, index, rehearsal, err)) ||
         !read_counters(&state->server, &state->before, err))
-        return db_server_explain(&state->server, err);
-    describe_run(&state->server, &shape,
+        return service_explain(&state->server.service, err);
+    describe_run(&state->server, shape,
                  visit->purpose == PURPOSE_OVERHEAD ? (struct limit){.transactions = 1}
                                                     : rehearsal->limit,
                  &out->job);
@@ -278,9 +267,9 @@ static bool read_trial(struct workload_visit *visit, const struct workload_case 
                        struct trial_outcome *out, struct error *err)
 {
     const struct oltp_visit *state = visit->state;
-    const struct oltp_cost *overhead = &state->rehearsals[index_of(visit, a_case)].overhead;
+    const struct service_cost *overhead = &state->rehearsals[index_of(visit, a_case)].overhead;
     struct run_totals totals;
-    struct oltp_cost cost;
+    struct service_cost cost;
 
     if (!cost_since(&state->server, state->before, result, &cost, err) ||
         !read_output(&state->server, &trial->job, &out->readings, &totals, err))
@@ -288,40 +277,28 @@ static bool read_trial(struct workload_visit *visit, const struct workload_case 
     out->units = totals.transactions;
     oltp_check_overhead(state->server.db, &cost, overhead);
     /* The overhead that comes off includes one transaction. */
-    cost = oltp_cost_minus(cost, *overhead);
+    cost = cost_minus(cost, *overhead);
     totals.transactions = fmax(totals.transactions - 1, 1);
     oltp_add_cost(state->server.db, &cost, &totals, &out->readings);
-    return output_metrics_choose(visit->fixture->spec, &out->readings, err);
-}
-
-static void explain(struct workload_visit *visit, struct error *err)
-{
-    const struct oltp_visit *state = visit->state;
-
-    db_server_explain(&state->server, err);
-}
-
-static bool close_visit(struct workload_visit *visit, struct error *err)
-{
-    SCOPED(mem_free) struct oltp_visit *state = visit->state;
-
-    visit->state = NULL;
-    free(state->rehearsals);
-    return db_server_close(&state->server, err);
+    return true;
 }
 
 const struct workload_ops workload_oltp = {
     .name = "oltp",
     .summary = "sysbench against a private MariaDB, MySQL or PostgreSQL server",
+    .unit_of_work = "transaction",
+    .costs = "tps qps latency_mean latency_p95 latency_p99 server_user server_sys",
     .params = oltp_params,
     .param_count = OLTP_PARAM_COUNT,
+    .parsed_size = sizeof(struct oltp_case),
     .budget_s = 600,
-    .check = oltp_case_check,
+    .parse = oltp_case_parse,
     .set_up = set_up,
+    .start = start,
     .open = open_visit,
     .describe = describe,
     .read = read_trial,
-    .explain = explain,
-    .close = close_visit,
+    .explain = db_visit_explain,
+    .close = db_visit_close,
     .tear_down = db_tear_down,
 };

@@ -1,4 +1,4 @@
-#include "workload/db/placement.h"
+#include "workload/service/placement.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -10,23 +10,18 @@
 /* sysbench takes a quarter to two fifths of the CPU time, depending on the test. */
 enum { CLIENT_SHARE = 3 };
 
-static bool parse_list(const char *text, cpu_set_t *out, struct error *err)
+bool placement_parse(const char *text, struct client_cpus *out, struct error *err)
 {
     SCOPED(mem_free) char *list = text_copy(text);
 
     for (char *plus = list; (plus = strchr(plus, '+'));)
         *plus = ',';
-    return parse_cpus(list, out, err) ||
+    out->kind = text_equal(text, "auto")     ? CLIENT_APART
+                : text_equal(text, "shared") ? CLIENT_SHARES
+                                             : CLIENT_LISTED;
+    return out->kind != CLIENT_LISTED || parse_cpus(list, &out->listed, err) ||
            error_set(err, ERROR_USAGE, "client-cpus: '%s' is not auto, shared or CPUs like 2-3+6-7",
                      text);
-}
-
-bool db_placement_check(const char *client_cpus, struct error *err)
-{
-    cpu_set_t cpus;
-
-    return text_equal(client_cpus, "auto") || text_equal(client_cpus, DB_CPUS_SHARED) ||
-           parse_list(client_cpus, &cpus, err);
 }
 
 /* The CPUs of the pool that share a core with `cpu`; only itself where the kernel does not say. */
@@ -66,9 +61,17 @@ static cpu_set_t last_cores(struct link *link, const cpu_set_t *pool)
     return cpus;
 }
 
-static bool require_allowed(const cpu_set_t *cpus, const char *text, const char *allowed_text,
-                            struct error *err)
+static char *list_of(const cpu_set_t *cpus)
 {
+    struct buf text = {0};
+
+    format_cpus(&text, cpus);
+    return buf_take(&text);
+}
+
+static bool require_allowed(const cpu_set_t *cpus, const char *allowed_text, struct error *err)
+{
+    SCOPED(mem_free) char *text = list_of(cpus);
     cpu_set_t usable;
 
     if (!parse_cpus(allowed_text, &usable, err))
@@ -79,29 +82,18 @@ static bool require_allowed(const cpu_set_t *cpus, const char *text, const char 
                      allowed_text);
 }
 
-static char *list_of(const cpu_set_t *cpus)
-{
-    struct buf text = {0};
-
-    format_cpus(&text, cpus);
-    return buf_take(&text);
-}
-
-bool db_place(struct link *link, const char *pool, const char *client_cpus,
-              struct db_placement *out, struct error *err)
+bool placement_choose(struct link *link, const char *pool, const struct client_cpus *wanted,
+                      struct placement *out, struct error *err)
 {
     const char *allowed = link_facts(link)->cpus;
     cpu_set_t all, client, server;
 
-    pool = pool ? pool : allowed;
-    if (!parse_cpus(pool, &all, err) || !require_allowed(&all, pool, allowed, err))
+    if (!parse_cpus(pool ? pool : allowed, &all, err) || !require_allowed(&all, allowed, err))
         return false;
-    if (text_equal(client_cpus, DB_CPUS_SHARED))
-        client = all;
-    else if (text_equal(client_cpus, "auto"))
-        client = last_cores(link, &all);
-    else if (!parse_list(client_cpus, &client, err) ||
-             !require_allowed(&client, client_cpus, allowed, err))
+    client = wanted->kind == CLIENT_SHARES  ? all
+             : wanted->kind == CLIENT_APART ? last_cores(link, &all)
+                                            : wanted->listed;
+    if (!require_allowed(&client, allowed, err))
         return false;
 
     CPU_XOR(&server, &all, &client);
@@ -109,14 +101,14 @@ bool db_place(struct link *link, const char *pool, const char *client_cpus,
     if (CPU_COUNT(&server) == 0)
         server = all;
     CPU_OR(&all, &all, &client);
-    *out = (struct db_placement){list_of(&server), list_of(&client), (uint32_t)CPU_COUNT(&server),
-                                 (uint32_t)CPU_COUNT(&client), (uint32_t)CPU_COUNT(&all)};
+    *out = (struct placement){list_of(&server), list_of(&client), (uint32_t)CPU_COUNT(&server),
+                              (uint32_t)CPU_COUNT(&client), (uint32_t)CPU_COUNT(&all)};
     return true;
 }
 
-void db_placement_release(struct db_placement *placement)
+void placement_release(struct placement *placement)
 {
     free(placement->server);
     free(placement->client);
-    *placement = (struct db_placement){0};
+    *placement = (struct placement){0};
 }

@@ -1,0 +1,252 @@
+/* From a request to a specification. */
+#include <string.h>
+#include <sys/random.h>
+
+#include "base/text.h"
+#include "spec/options.h"
+#include "spec/request.h"
+#include "spec/sweep.h"
+
+enum { LONGEST_NAME = 64 };
+static const double default_precision_pct = 0.5;
+
+static bool apply_all(void *owner, const struct args *args, struct error *err)
+{
+    for (size_t i = 0; i < args->settings.count; i++) {
+        if (!setting_apply(owner, &args->settings.items[i], err))
+            return false;
+    }
+    return true;
+}
+
+/* Other groups, such as the report's, are the command's own business. */
+static bool apply_general(const struct args *general, struct spec *spec, struct error *err)
+{
+    for (size_t i = 0; i < general->settings.count; i++) {
+        const struct setting *setting = &general->settings.items[i];
+
+        if (setting->option == experiment_option(setting->option->name) &&
+            !setting_apply(spec, setting, err))
+            return false;
+    }
+    if (spec->targets.count == 0)
+        strlist_add(&spec->targets, "local");
+    for (size_t i = 0; i < general->settings.count; i++) {
+        const struct setting *setting = &general->settings.items[i];
+
+        if (option_in_group(setting->option, &guest_options) &&
+            !strlist_find(&spec->targets, "qemu", NULL)) {
+            error_record(err, ERROR_USAGE, "it applies only to a guest; add --target qemu");
+            return setting_blame(setting, err);
+        }
+    }
+    return true;
+}
+
+static bool check_name(const struct spec *spec, const char *name, struct error *err)
+{
+    SCOPED(buf_release) struct buf printable = {0};
+
+    text_printable(&printable, name, false);
+    if (!text_equal(buf_str(&printable), name) || strlen(name) > LONGEST_NAME)
+        return error_set(err, ERROR_USAGE, "a variant's name is up to %d bytes of printable UTF-8",
+                         LONGEST_NAME);
+    for (size_t i = 0; i < spec->variants.count; i++) {
+        if (text_equal(spec->variants.items[i].goal.name, name))
+            return error_set(err, ERROR_USAGE, "two variants are named '%s'; rename one", name);
+    }
+    return spec->variants.count < SPEC_MOST_VARIANTS ||
+           error_set(err, ERROR_USAGE, "an experiment has at most %d variants", SPEC_MOST_VARIANTS);
+}
+
+static void list_extras(struct variant_spec *variant)
+{
+    SCOPED(buf_release) struct buf env = {0};
+
+    strlist_quote(&env, &variant->env);
+    strmap_set(&variant->goal.extras, EXTRA_ENV, buf_str(&env));
+    if (variant->initrd)
+        strmap_set(&variant->goal.extras, EXTRA_INITRD, variant->initrd);
+    if (variant->modules)
+        strmap_set(&variant->goal.extras, EXTRA_MODULES, variant->modules);
+}
+
+/* `own` may be NULL. */
+static bool add_variant(struct spec *spec, const char *name, const struct args *common,
+                        const struct args *own, struct error *err)
+{
+    SCOPED(args_release) struct args all = {0};
+    struct variant_spec *variant = VEC_ADD(&spec->variants);
+
+    variant->goal.name = text_copy(name);
+    args_override(&all, common);
+    if (own)
+        args_override(&all, own);
+    if (!apply_all(variant, &all, err))
+        return false;
+    list_extras(variant);
+    return true;
+}
+
+/* With `on` NULL, the baseline. */
+static bool add_toggled(struct spec *spec, const struct request *request, const struct strlist *ids,
+                        const char *on, struct error *err)
+{
+    const struct setting *toggle = args_find(&request->general, "toggle");
+    const char *name = on ? on : "baseline";
+
+    if ((on && !goal_check_setting(on, "on", err)) || !check_name(spec, name, err))
+        return setting_blame(toggle, err);
+    if (!add_variant(spec, name, &request->variants.common, NULL, err))
+        return false;
+
+    struct strmap *set = &spec->variants.items[spec->variants.count - 1].goal.set;
+    if (on && strmap_get(set, on)) {
+        error_record(err, ERROR_USAGE, "'%s' is toggled, and also set for all variants", on);
+        return setting_blame(toggle, err);
+    }
+    for (size_t i = 0; i < ids->count; i++)
+        strmap_set(set, ids->items[i], text_equal(ids->items[i], on) ? "on" : "off");
+    return true;
+}
+
+static bool build_variants(const struct request *request, struct spec *spec, struct error *err)
+{
+    SCOPED(strlist_release) struct strlist ids = {0};
+    const struct sections *variants = &request->variants;
+    const struct setting *toggle = args_find(&request->general, "toggle");
+
+    request_toggles(request, &ids);
+    if (toggle && ids.count == 0) {
+        error_record(err, ERROR_USAGE, "it names no mitigation; see 'ktoll list mitigations'");
+        return setting_blame(toggle, err);
+    }
+    for (size_t i = 0; toggle && i <= ids.count; i++) {
+        if (!add_toggled(spec, request, &ids, i ? ids.items[i - 1] : NULL, err))
+            return false;
+    }
+    for (size_t i = 0; i < variants->count; i++) {
+        const struct args *own = &variants->items[i];
+
+        if (!check_name(spec, section_name(own), err))
+            return setting_blame(own->settings.items, err);
+        if (!add_variant(spec, section_name(own), &variants->common, own, err))
+            return false;
+    }
+    return spec->variants.count > 0 || add_variant(spec, "default", &variants->common, NULL, err);
+}
+
+static bool has_placeholder(const struct args *args, const char *name)
+{
+    SCOPED(mem_free) char *placeholder = text_format("{%s}", name);
+
+    for (size_t i = 0; i < args->settings.count; i++) {
+        if (strstr(args->settings.items[i].text, placeholder))
+            return true;
+    }
+    return false;
+}
+
+static bool knows_param(const struct sections *workloads, size_t index, const char *name)
+{
+    const struct workload_ops *ops;
+    struct error ignored;
+
+    if (!workload_find(section_name(&workloads->items[index]), &ops, &ignored))
+        return false;
+    if (ops->params)
+        return param_find(ops, name) != NULL;
+    return has_placeholder(&workloads->items[index], name) ||
+           has_placeholder(&workloads->common, name);
+}
+
+/* A parameter given to all workloads goes to those that know it, if any does. */
+static bool is_for_others(const struct sections *workloads, size_t index,
+                          const struct setting *setting)
+{
+    if (!text_equal(setting->option->name, "param"))
+        return false;
+
+    SCOPED(mem_free) char *name = text_copy_n(setting->text, strcspn(setting->text, "="));
+    bool is_known = false;
+    for (size_t i = 0; i < workloads->count && !is_known; i++)
+        is_known = knows_param(workloads, i, name);
+    return is_known && !knows_param(workloads, index, name);
+}
+
+static bool check_param(const struct workload_ops *ops, const char *name, struct error *err)
+{
+    SCOPED(strlist_release) struct strlist names = {0};
+    SCOPED(mem_free) char *what = text_format("%s parameter", ops->name);
+
+    if (text_equal(name, "variant") || text_equal(name, "dir"))
+        return error_set(err, ERROR_USAGE, "{%s} is ktoll's own placeholder; choose another name",
+                         name);
+    if (!ops->params || param_find(ops, name))
+        return true;
+    for (size_t i = 0; i < ops->param_count; i++)
+        strlist_add(&names, ops->params[i].name);
+    return error_unknown(err, what, "", name, &names);
+}
+
+static bool add_workload(struct spec *spec, const struct sections *workloads, size_t index,
+                         struct error *err)
+{
+    const struct args *own = &workloads->items[index];
+    struct workload_spec *workload = VEC_ADD(&spec->workloads);
+    SCOPED(args_release) struct args all = {0};
+
+    workload->warmup = -1;
+    for (size_t i = 0; i < workloads->common.settings.count; i++) {
+        if (!is_for_others(workloads, index, &workloads->common.settings.items[i]))
+            args_add_copy(&all, &workloads->common.settings.items[i]);
+    }
+    args_override(&all, own);
+    if (!apply_all(workload, &all, err))
+        return false;
+    for (size_t i = 0, sweep = 0; i < all.settings.count; i++) {
+        const struct setting *setting = &all.settings.items[i];
+
+        if (text_equal(setting->option->name, "param") &&
+            !check_param(workload->ops, workload->sweeps.items[sweep++].name, err))
+            return setting_blame(setting, err);
+    }
+    if (workload->command.count || workload->ops != workload_for_commands())
+        return true;
+    error_record(err, ERROR_USAGE, "there is no command to measure; give it after '--'");
+    return setting_blame(own->settings.items, err);
+}
+
+static bool fill_in_effort(const struct request *request, struct spec *spec, struct error *err)
+{
+    const struct setting *precision = args_find(&request->general, "precision");
+    uint32_t seed;
+
+    if (precision && spec->rounds) {
+        spec->most_rounds = spec->rounds;
+        spec->rounds = 0;
+    }
+    if (!precision)
+        spec->precision_pct = default_precision_pct;
+    if (!spec->rounds && !spec->most_rounds && spec->budget_s == 0) {
+        for (size_t i = 0; i < spec->workloads.count; i++)
+            spec->budget_s += spec->workloads.items[i].ops->budget_s;
+    }
+    if (args_find(&request->general, "seed"))
+        return true;
+    if (getrandom(&seed, sizeof seed, 0) != sizeof seed)
+        return error_errno(err, ERROR_FAILED, "cannot draw a seed");
+    spec->seed = seed;
+    return true;
+}
+
+bool spec_build(const struct request *request, struct spec *out, struct error *err)
+{
+    if (!apply_general(&request->general, out, err) || !build_variants(request, out, err))
+        return false;
+    for (size_t i = 0; i < request->workloads.count; i++) {
+        if (!add_workload(out, &request->workloads, i, err))
+            return false;
+    }
+    return fill_in_effort(request, out, err);
+}

@@ -1,0 +1,9 @@
+/* The `set_up` and `tear_down` of a database workload. */
+#pragma once
+
+#include "workload/db/db.h"
+
+/* Leaves a `struct db` in fixture->state, with the data loaded and no server running. */
+bool db_set_up(struct workload_fixture *fixture, const struct db_params *params,
+               const struct db_needs *needs, struct error *err);
+void db_tear_down(struct workload_fixture *fixture);

@@ -1,0 +1,136 @@
+#include "workload/service/service.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/clock.h"
+#include "base/random.h"
+#include "base/text.h"
+#include "link/files.h"
+#include "link/jobs.h"
+#include "workload/visit.h"
+
+enum {
+    START_S = 600, /* recovery after a crash included */
+    STOP_S = 600,
+    EMULATION_SLOWDOWN = 40,
+    FIRST_PORT = 20000,
+    PORT_COUNT = 12000, /* ends below the kernel's ephemeral range */
+};
+
+double service_patience(const struct workload_fixture *fixture, double seconds)
+{
+    return fixture->basis == BASIS_HARDWARE ? seconds : seconds * EMULATION_SLOWDOWN;
+}
+
+bool service_start(struct service *service, struct workload_visit *visit, struct job *job,
+                   struct error *err)
+{
+    const char *handle = "server-of-no-variant";
+
+    if (visit ? !workload_start_service(visit, job, &handle, err)
+              : !link_spawn(service->fixture->link, handle, job, err))
+        return false;
+    service->handle = text_copy(handle);
+    service->log = text_copy(job->output);
+    return true;
+}
+
+/* *ending is new, or NULL while the server runs. */
+static bool wait_for_end(const struct service *service, double seconds, char **ending,
+                         struct error *err)
+{
+    SCOPED(job_result_release) struct job_result result = {0};
+
+    if (!link_wait(service->fixture->link, service->handle, seconds, &result, err))
+        return false;
+    if (result.end == JOB_SIGNALLED)
+        *ending =
+            text_format("was killed by signal %d (%s)", result.status, strsignal(result.status));
+    else if (result.end != JOB_RUNNING)
+        *ending = text_format("exited with status %d", result.status);
+    return true;
+}
+
+bool service_await(const struct service *service,
+                   bool (*is_ready)(void *context, struct error *err), void *context,
+                   struct error *err)
+{
+    struct link *link = service->fixture->link;
+    const double started = clock_now();
+
+    while (!is_ready(context, err)) {
+        const double waited = clock_now() - started;
+        SCOPED(mem_free) char *ending = NULL;
+
+        if (err->kind != ERROR_FAILED || link_is_broken(link))
+            return false;
+        if (waited > service_patience(service->fixture, START_S))
+            error_prefix(err, "the %s server is not ready after %.0f s", service->program, waited);
+        else if (!wait_for_end(service, fmin(0.003 + waited / 50, 1), &ending, err))
+            return false;
+        else if (ending)
+            error_record(err, ERROR_FAILED, "the %s server %s", service->program, ending);
+        else
+            continue;
+        return link_add_log_tail(link, service->log, err);
+    }
+    return true;
+}
+
+bool service_read_cost(const struct service *service, struct service_cost *out, struct error *err)
+{
+    struct job_usage usage = {0};
+
+    if (service->handle && !link_usage(service->fixture->link, service->handle, &usage, err))
+        return false;
+    out->server = (struct cpu_time){usage.user_s, usage.sys_s};
+    out->disk_bytes = (double)usage.read_bytes;
+    out->page_faults = (double)(usage.minor_faults + usage.major_faults);
+    return true;
+}
+
+bool service_explain(const struct service *service, struct error *err)
+{
+    SCOPED(mem_free) char *ending = NULL;
+    struct error ignored;
+
+    /* Its clients may notice its end before its parent does. */
+    if (!service->handle || err->kind != ERROR_FAILED ||
+        !wait_for_end(service, 0.2, &ending, &ignored))
+        return false;
+    error_add_line(err, "The %s server %s.", service->program,
+                   ending ? ending : "is still running");
+    return link_add_log_tail(service->fixture->link, service->log, err);
+}
+
+bool service_stop(struct service *service, int signal, struct error *err)
+{
+    SCOPED(mem_free) char *handle = service->handle;
+
+    free(service->log);
+    service->handle = service->log = NULL;
+    return !handle || link_is_broken(service->fixture->link) ||
+           link_kill(service->fixture->link, handle, signal,
+                     service_patience(service->fixture, STOP_S), err);
+}
+
+/* If another program takes the port first, the server cannot start, and no client connects. */
+bool service_free_port(struct link *link, uint16_t *out, struct error *err)
+{
+    SCOPED(buf_release) struct buf sockets = {0};
+    struct random random = random_stream((uint64_t)(clock_now() * 1e9), 0);
+    struct error ignored;
+
+    (void)link_read(link, "/proc/net/tcp", 1 << 22, &sockets, &ignored);
+    (void)link_read(link, "/proc/net/tcp6", 1 << 22, &sockets, &ignored);
+    for (int tries = 0; tries < 1000; tries++) {
+        *out = (uint16_t)(FIRST_PORT + random_next(&random) % PORT_COUNT);
+        SCOPED(mem_free) char *used = text_format(":%04X ", (unsigned)*out);
+
+        if (!strstr(buf_str(&sockets), used))
+            return true;
+    }
+    return error_set(err, ERROR_FAILED, "cannot find a free TCP port: use transport=socket");
+}

@@ -1,0 +1,33 @@
+/* One server that ktoll runs: its start, readiness, health and end. */
+#pragma once
+
+#include "workload/service/cost.h"
+#include "workload/workload.h"
+
+/* The caller sets the first two. Owns the other strings, which are NULL unless it was started. */
+struct service {
+    struct workload_fixture *fixture;
+    const char *program; /* for messages: "the mariadb server" */
+    char *handle;        /* of its processes, for link/jobs.h */
+    char *log;
+};
+
+/* Starts `job` without waiting: under the variant of `visit`, or with NULL under none. */
+bool service_start(struct service *service, struct workload_visit *visit, struct job *job,
+                   struct error *err);
+/* Asks `is_ready` until it succeeds, the server ends or time runs out. ERROR_FAILED is "not yet".
+ */
+bool service_await(const struct service *service,
+                   bool (*is_ready)(void *context, struct error *err), void *context,
+                   struct error *err);
+/* Fills in the server's part, as spent so far. */
+bool service_read_cost(const struct service *service, struct service_cost *out, struct error *err);
+/* Adds whether the server still runs, and the end of its log; always false. */
+bool service_explain(const struct service *service, struct error *err);
+/* Sends `signal`, and waits for the end. One that was never started is fine. */
+bool service_stop(struct service *service, int signal, struct error *err);
+
+/* A TCP port that nothing uses now. */
+bool service_free_port(struct link *link, uint16_t *out, struct error *err);
+/* A deadline for something that takes at most `seconds` on real hardware. */
+double service_patience(const struct workload_fixture *fixture, double seconds);
