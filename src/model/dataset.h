@@ -27,9 +27,12 @@ struct data_case {
     bool is_probe;
 };
 
+enum turn_taking { TURNS_UNKNOWN, TURNS_NOT_TAKEN, TURNS_TAKEN };
+
 struct data_series {
     uint32_t case_index;
     struct metric metric;
+    enum turn_taking turns; /* as its results file recorded it */
 };
 
 /* One metric of one trial. Those of one series are in the order in which they ran, if known. */
@@ -81,6 +84,9 @@ struct dataset {
 #define HOST_FACT_SECONDS "seconds"  /* spent in visits */
 #define HOST_FACT_SLICE "slice"      /* seconds; present if the variants took turns */
 #define HOST_FACT_SLICEABLE "sliceable" /* present if they did not, and --slice could help */
+/* Before a case's index in the plan: "*", or the metrics that it took in turns, with commas. */
+#define HOST_FACT_TURNS "turns/"
+#define HOST_FACT_TURNS_RECORDED "turns-recorded" /* present if a case without that took none */
 
 const char *basis_name(enum basis basis);
 bool basis_parse(const char *name, enum basis *out);

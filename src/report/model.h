@@ -64,6 +64,8 @@ bool shares_speak_for(const struct report *report, uint32_t variant);
 const struct case_shares *shares_of_case(const struct shares *shares, uint32_t case_index);
 void shares_release(struct shares *shares);
 
+/* As recorded, or as far as an older file tells. */
+enum turn_taking report_turns(const struct report *report, uint32_t series);
 /* Captured, with every setting proven, wherever it ran. */
 bool report_variant_verified(const struct report *report, uint32_t variant);
 

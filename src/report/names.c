@@ -4,6 +4,16 @@
 
 #include "base/text.h"
 
+char *name_list(const struct strlist *names, size_t total, const char *separator)
+{
+    struct buf out = {0};
+
+    strlist_join(&out, names, separator);
+    if (total > names->count)
+        buf_printf(&out, "%sand %zu more", separator, total - names->count);
+    return buf_take(&out);
+}
+
 const char *name_metric(const char *metric)
 {
     static const char *const names[][2] = {
@@ -74,6 +84,16 @@ void name_case_fully(struct buf *out, const struct report *report, uint32_t case
         buf_puts(out, "the case without parameters");
     if (data->hosts.count > 1)
         buf_printf(out, " (%s)", data->hosts.items[a_case->host].name);
+}
+
+void name_case_in_list(struct strlist *names, const struct report *report, uint32_t case_index)
+{
+    SCOPED(buf_release) struct buf name = {0};
+
+    if (names->count >= MOST_NAMED)
+        return;
+    name_case_fully(&name, report, case_index);
+    strlist_add(names, buf_str(&name));
 }
 
 void name_case_set(struct buf *out, const struct report *report, const struct case_set *set)

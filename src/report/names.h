@@ -4,6 +4,10 @@
 #include "report/model.h"
 #include "report/page.h"
 
+enum { MOST_NAMED = 12 };
+
+/* New: `names`, which are the first of `total`, and "and N more". */
+char *name_list(const struct strlist *names, size_t total, const char *separator);
 /* Borrowed: "wall time" for "wall". */
 const char *name_metric(const char *metric);
 /* "threads=2, transport=tcp", without the parameter `except` (or NULL). */
@@ -15,6 +19,8 @@ void name_case(struct buf *out, const struct report *report, const struct case_s
 const char *name_work(const struct data_case *a_case);
 /* Among all cases. */
 void name_case_fully(struct buf *out, const struct report *report, uint32_t case_index);
+/* Adds that name to `names`, unless it holds MOST_NAMED already. */
+void name_case_in_list(struct strlist *names, const struct report *report, uint32_t case_index);
 /* Its command, workload or metric, and its host where there are several. */
 void name_case_set(struct buf *out, const struct report *report, const struct case_set *set);
 /* " (emulated)", " (instructions)" or nothing. */

@@ -7,8 +7,6 @@
 #include "report/names.h"
 #include "report/numbers.h"
 
-enum { MOST_NAMED = 12 };
-
 /* " on HOST" where there are several; new. */
 static char *where(const struct report *report, uint32_t host)
 {
@@ -16,17 +14,6 @@ static char *where(const struct report *report, uint32_t host)
 
     return data->hosts.count > 1 ? text_format(" on %s", data->hosts.items[host].name)
                                  : text_copy("");
-}
-
-/* The first MOST_NAMED of `total` names; new. */
-static char *joined(const struct strlist *names, size_t total, const char *separator)
-{
-    struct buf out = {0};
-
-    strlist_join(&out, names, separator);
-    if (total > names->count)
-        buf_printf(&out, "%sand %zu more", separator, total - names->count);
-    return buf_take(&out);
 }
 
 static void note_basis(struct report *report, uint32_t host, const char *on)
@@ -53,7 +40,7 @@ static void note_variant(struct report *report, const struct variant_view *view,
 {
     SCOPED(strlist_release) struct strlist unproven = {0};
     SCOPED(strlist_release) struct strlist unasked = {0};
-    SCOPED(mem_free) char *unseen = joined(&view->unseen, 0, ", ");
+    SCOPED(mem_free) char *unseen = name_list(&view->unseen, 0, ", ");
 
     for (size_t i = 0; view->state && i < view->state->proofs.count; i++) {
         if (!view->state->proofs.items[i].verified)
@@ -65,8 +52,8 @@ static void note_variant(struct report *report, const struct variant_view *view,
         if (difference->kind == DIFFERENCE_MITIGATION && !view->asked[i] && !difference->uncertain)
             strlist_add(&unasked, difference->subject);
     }
-    SCOPED(mem_free) char *subjects = joined(&unproven, 0, ", ");
-    SCOPED(mem_free) char *others = joined(&unasked, 0, ", ");
+    SCOPED(mem_free) char *subjects = name_list(&unproven, 0, ", ");
+    SCOPED(mem_free) char *others = name_list(&unasked, 0, ", ");
     if (unproven.count)
         notes_add(&report->notes, NOTE_UNVERIFIED,
                   "%s%s is unverified: nothing proves that %s took effect.", name, on, subjects);
@@ -163,14 +150,10 @@ static void note_gaps(struct report *report)
         const size_t total = gaps.starts[v + 1] - gaps.starts[v];
         SCOPED(strlist_release) struct strlist names = {0};
 
-        for (size_t i = 0; i < total && i < MOST_NAMED; i++) {
-            SCOPED(buf_release) struct buf name = {0};
-
-            name_case_fully(&name, report,
-                            analysis->gaps.items[gaps.order[gaps.starts[v] + i]].case_index);
-            strlist_add(&names, buf_str(&name));
-        }
-        SCOPED(mem_free) char *list = joined(&names, total, "; ");
+        for (size_t i = 0; i < total; i++)
+            name_case_in_list(&names, report,
+                              analysis->gaps.items[gaps.order[gaps.starts[v] + i]].case_index);
+        SCOPED(mem_free) char *list = name_list(&names, total, "; ");
         if (total)
             notes_add(&report->notes, "one-sided",
                       "%s has no result for %zu case%s, left out of its comparisons and overall "
@@ -194,7 +177,7 @@ static void note_zeros(struct report *report)
         name_case_fully(&name, report, report_series(report, one->variant)->case_index);
         strlist_add(&names, buf_str(&name));
     }
-    SCOPED(mem_free) char *list = joined(&names, total, "; ");
+    SCOPED(mem_free) char *list = name_list(&names, total, "; ");
     if (total)
         notes_add(&report->notes, "no-ratio",
                   "A value at or below zero, or a mean close to it, leaves no percentage, so only "

@@ -1,6 +1,7 @@
 /* Adding visits to a results file. */
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "base/clock.h"
 #include "base/text.h"
@@ -177,6 +178,20 @@ static void flush_when_due(struct store *store)
     store->flushed_at = clock_now();
 }
 
+/* Ends the transaction, and unlocks the store. */
+static bool finish(struct store *store, struct error *err)
+{
+    sql_run(&store->sql, "COMMIT", "");
+
+    const bool committed = sql_check(&store->sql, err);
+    if (committed)
+        flush_when_due(store);
+    else
+        store_forget_states(store);
+    pthread_mutex_unlock(&store->mutex);
+    return committed;
+}
+
 bool store_commit(struct store *store, uint32_t host, const struct host_record *record,
                   const struct visit_record *visits, size_t count, struct error *err)
 {
@@ -191,13 +206,42 @@ bool store_commit(struct store *store, uint32_t host, const struct host_record *
     write_host(sql, host, record);
     for (size_t i = 0; i < count; i++)
         write_visit(store, host, &visits[i]);
-    sql_run(sql, "COMMIT", "");
+    return finish(store, err);
+}
 
-    const bool committed = sql_check(sql, err);
-    if (committed)
-        flush_when_due(store);
-    else
-        store_forget_states(store);
-    pthread_mutex_unlock(&store->mutex);
-    return committed;
+/* Samples and their digests refer to a series by its id, so only names change. */
+static void swap_series(struct sql *sql, int64_t host, int64_t case_id, const char *aside)
+{
+    static const char find[] =
+        "SELECT id FROM series WHERE host = ? AND case_id = ? AND metric = ?";
+    static const char label[] = "UPDATE series SET metric = ?, is_primary = ? WHERE id = ?";
+    const char *name = aside + strlen(METRIC_ASIDE);
+    const int64_t hidden = sql_run(sql, find, "iit", host, case_id, aside);
+    const int64_t shown = sql_run(sql, find, "iit", host, case_id, name);
+    const int64_t primary =
+        sql_run(sql, "SELECT is_primary FROM series WHERE id = ?", "i", shown ? shown : hidden);
+
+    sql_run(sql, label, "tii", (const char *)NULL, (int64_t)0, shown);
+    sql_run(sql, label, "tii", name, primary, hidden);
+    sql_run(sql, label, "tii", aside, (int64_t)0, shown);
+}
+
+bool store_swap_aside(struct store *store, uint32_t host, const struct host_record *record,
+                      uint32_t case_index, struct error *err)
+{
+    SCOPED(strlist_release) struct strlist names = {0};
+    struct sql *sql = &store->sql;
+
+    pthread_mutex_lock(&store->mutex);
+    sql_run(sql, "BEGIN IMMEDIATE", "");
+    write_host(sql, host, record);
+    sql_read_list(sql,
+                  sql_query(sql,
+                            "SELECT metric FROM series WHERE host = ? AND case_id = ?"
+                            " AND metric GLOB '" METRIC_ASIDE "*'",
+                            "ii", (int64_t)host, (int64_t)case_index),
+                  &names);
+    for (size_t i = 0; i < names.count; i++)
+        swap_series(sql, host, case_index, names.items[i]);
+    return finish(store, err);
 }

@@ -50,8 +50,8 @@ static void add_measurements(struct dataset *out, const struct dataset *part, ui
     for (size_t i = 0; i < part->series.count; i++) {
         const struct data_series *from = &part->series.items[i];
 
-        *VEC_ADD(&out->series) =
-            (struct data_series){first_case + from->case_index, metric_copy(&from->metric)};
+        *VEC_ADD(&out->series) = (struct data_series){first_case + from->case_index,
+                                                      metric_copy(&from->metric), from->turns};
     }
     for (size_t i = 0; i < part->samples.count; i++) {
         struct sample sample = part->samples.items[i];

@@ -7,6 +7,8 @@
 #include "store/format.h"
 #include "store/store.h"
 
+#define SET_ASIDE UINT32_MAX
+
 struct loaded_host {
     uint32_t id;
     size_t first_case;
@@ -25,7 +27,7 @@ struct load {
     size_t cases_per_host;
     VEC(struct loaded_host) hosts;
     VEC(struct loaded_visit) visits;
-    VEC(uint32_t) series; /* index in the dataset, by id - 1 */
+    VEC(uint32_t) series; /* index in the dataset, by id - 1; or SET_ASIDE */
 };
 
 static void load_release(struct load *load)
@@ -83,6 +85,19 @@ static void load_hosts(struct load *load)
     }
 }
 
+static enum turn_taking turns_of(const struct strmap *facts, uint32_t case_id, const char *metric)
+{
+    SCOPED(mem_free) char *key = text_format(HOST_FACT_TURNS "%u", case_id);
+    SCOPED(strlist_release) struct strlist names = {0};
+    const char *taken = strmap_get(facts, key);
+
+    if (!taken)
+        return strmap_get(facts, HOST_FACT_TURNS_RECORDED) ? TURNS_NOT_TAKEN : TURNS_UNKNOWN;
+    strlist_split(&names, taken, ",");
+    return text_equal(taken, "*") || strlist_find(&names, metric, NULL) ? TURNS_TAKEN
+                                                                        : TURNS_NOT_TAKEN;
+}
+
 /* In the order of the cases, whatever order they first ran in. */
 static void load_series(struct load *load)
 {
@@ -93,6 +108,7 @@ static void load_series(struct load *load)
                                   " can_be_zero, resolution_pct FROM series ORDER BY 2, 3, 1",
                                   "");
     uint32_t index, host, case_id;
+    size_t found = 0;
 
     while (load->series.count < count)
         (void)VEC_ADD(&load->series);
@@ -108,15 +124,19 @@ static void load_series(struct load *load)
             .can_be_zero = sqlite3_column_int(row, 7) != 0,
             .resolution_pct = sqlite3_column_double(row, 8),
         };
-        const struct data_series series = {(uint32_t)load->hosts.items[host].first_case + case_id,
-                                           metric_copy(&metric)};
 
         if (!higher && !text_equal(sql_text(row, 5), "lower"))
             sql_damaged(sql, "a metric has no direction");
+        found++;
+        load->series.items[index] = SET_ASIDE;
+        if (text_starts(metric.name, METRIC_ASIDE))
+            continue;
         load->series.items[index] = (uint32_t)load->data.series.count;
-        *VEC_ADD(&load->data.series) = series;
+        *VEC_ADD(&load->data.series) = (struct data_series){
+            (uint32_t)load->hosts.items[host].first_case + case_id, metric_copy(&metric),
+            turns_of(&load->data.hosts.items[host].facts, case_id, metric.name)};
     }
-    if (load->data.series.count != count)
+    if (found != count)
         sql_damaged(sql, "a metric is missing");
 }
 
@@ -201,7 +221,7 @@ static void load_samples(struct load *load)
         };
 
         visit->digest = digest_sample(visit->digest, series + 1, sample.trial, sample.value);
-        if (visit->counts)
+        if (visit->counts && sample.series != SET_ASIDE)
             *VEC_ADD(&load->data.samples) = sample;
     }
     for (size_t i = 0; i < load->visits.count; i++) {

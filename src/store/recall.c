@@ -33,7 +33,8 @@ static void recall_history(struct sql *sql, int64_t host, struct host_history *h
         sql_query(sql,
                   "SELECT round, case_id, variant, value, better = 'higher' FROM samples"
                   " CROSS JOIN series ON series.id = series CROSS JOIN visits ON visits.id = visit"
-                  " WHERE is_primary AND series.host = ? ORDER BY samples.rowid",
+                  " WHERE is_primary AND series.host = ? AND metric NOT GLOB '" METRIC_ASIDE "*'"
+                  " ORDER BY samples.rowid",
                   "i", host);
     while (sql_next(sql, row)) {
         const struct metric metric = {.better = sqlite3_column_int(row, 4) ? BETTER_HIGHER

@@ -62,6 +62,11 @@ struct host_record {
 bool store_commit(struct store *store, uint32_t host, const struct host_record *record,
                   const struct visit_record *visits, size_t count, struct error *err);
 
+/* One transaction: the host's record, and for one case each series METRIC_ASIDE NAME changes
+ * places with NAME. Whichever is then called NAME is primary if NAME was. No sample is dropped. */
+bool store_swap_aside(struct store *store, uint32_t host, const struct host_record *record,
+                      uint32_t case_index, struct error *err);
+
 /* One value of a primary metric, as a burden. */
 struct stored_burden {
     uint32_t round, case_index, variant;

@@ -41,6 +41,14 @@ test_format_1_gives_the_same_figures() {
     done
 }
 
+test_format_1_tells_of_turns_where_it_can() {
+    local pair
+    for pair in =false -sliced=true -probes=null; do
+        expect 0 "$KTOLL" report "${FORMAT_1%.ktoll}${pair%=*}.ktoll" --format json
+        json_is ".comparisons[0] | has(\"turns\") and .turns == ${pair#*=}"
+    done
+}
+
 test_format_1_resumes() {
     install -m 644 "$FORMAT_1" old.ktoll
     expect 0 "$KTOLL" resume old.ktoll --format json

@@ -277,6 +277,27 @@ static void a_folded_command_means_the_same_to_a_shell(void **state)
     }
 }
 
+static void each_figure_says_whether_turns_gave_it(void **state)
+{
+    SCOPED(dataset_release) struct dataset data = {.paired = true};
+    const struct where series[] = {
+        {.params = "n=1"}, {.params = "n=1", .metric = {"latency", "s"}}, {.params = "n=2"}};
+
+    (void)state;
+    for (size_t i = 0; i < COUNT_OF(series); i++) {
+        results_plant(&data, series[i], "a", 1, 1);
+        results_plant(&data, series[i], "b", 2, 1);
+    }
+    assert_true(json_is_null(json_at(results_json(&data, NULL), "comparisons/0/turns")));
+    for (size_t i = 0; i < COUNT_OF(series); i++)
+        data.series.items[i].turns = i ? TURNS_NOT_TAKEN : TURNS_TAKEN;
+    assert_true(json_is_true(json_at(results_json(&data, NULL), "comparisons/0/turns")));
+    assert_true(json_is_false(json_at(results_json(&data, NULL), "comparisons/1/turns")));
+    assert_contains(results_words(&data, NULL, "text"),
+                    "12 rounds, in turns, but in whole trials for command n=2. "
+                    "Turns gave wall time; whole trials gave the other figures.");
+}
+
 static void a_failed_write_is_an_error(void **state)
 {
     SCOPED(dataset_release) struct dataset data = {0};
@@ -309,6 +330,7 @@ int main(void)
         cmocka_unit_test(the_first_look_takes_one_screen),
         cmocka_unit_test(details_never_single_out_a_case_by_its_noise),
         cmocka_unit_test(a_folded_command_means_the_same_to_a_shell),
+        cmocka_unit_test(each_figure_says_whether_turns_gave_it),
         cmocka_unit_test(a_failed_write_is_an_error),
     };
 

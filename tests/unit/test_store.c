@@ -142,6 +142,66 @@ static void complete_rounds_come_back_exactly(void **state)
     assert_true(dataset_state(&data, 0, 0)->proofs.items[0].verified);
 }
 
+/* Turns gave 100 tps, and the whole trials beside them 70. */
+static void commit_turns(struct store *store, const struct host_record *record)
+{
+    const struct metric aside = {METRIC_ASIDE "tps", "1/s", BETTER_HIGHER};
+    struct trial_record trial = {.case_index = 1, .trial = 1};
+    struct error err;
+
+    readings_add(&trial.readings, &tps, 100);
+    readings_add(&trial.readings, &aside, 70);
+    readings_add(&trial.readings, &sys, 1);
+    for (uint32_t i = 0; i < 4; i++) {
+        const struct visit_record visit = {1, i, i == 1 || i == 2, .trials = {&trial, 1, 1}};
+
+        assert_ok(store_commit(store, 0, record, &visit, 1, &err));
+    }
+    readings_release(&trial.readings);
+}
+
+static void assert_shown(struct store *store, const char *path, double rate, enum turn_taking turns)
+{
+    SCOPED(dataset_release) struct dataset data = {0};
+    SCOPED(host_record_release) struct host_record record = {0};
+    struct host_history history = {0};
+    struct error err;
+
+    assert_ok(store_load(path, &data, &err));
+    assert_int_equal(data.series.count, 2);
+    assert_int_equal(data.samples.count, 8);
+    assert_string_equal(data.series.items[0].metric.name, "tps");
+    assert_true(data.series.items[0].metric.primary);
+    assert_int_equal(data.series.items[0].turns, turns);
+    assert_int_equal(data.series.items[1].turns, TURNS_NOT_TAKEN);
+    assert_near(data.samples.items[0].value, rate, 0);
+    assert_ok(store_recall(store, 0, &record, &history, &err));
+    assert_int_equal(history.burdens.count, 4);
+    assert_near(history.burdens.items[0].burden, 1 / rate, 0);
+    free(history.burdens.items);
+}
+
+static void what_was_set_aside_is_hidden_until_it_is_swapped_in(void **state)
+{
+    SCOPED(mem_free) char *path = new_path();
+    SCOPED(host_record_release) struct host_record record = {0};
+    struct store *store = create(path, "b", "2");
+    struct error err;
+
+    (void)state;
+    strmap_set(&record.facts, HOST_FACT_TURNS_RECORDED, "yes");
+    strmap_set(&record.facts, HOST_FACT_TURNS "1", "system,tps");
+    commit_turns(store, &record);
+    assert_ok(store_swap_aside(store, 0, &record, 0, &err));
+    assert_shown(store, path, 100, TURNS_TAKEN);
+    strmap_remove(&record.facts, HOST_FACT_TURNS "1");
+    assert_ok(store_swap_aside(store, 0, &record, 1, &err));
+    assert_shown(store, path, 70, TURNS_NOT_TAKEN);
+    assert_ok(store_swap_aside(store, 0, &record, 1, &err));
+    assert_shown(store, path, 100, TURNS_NOT_TAKEN);
+    store_close(store);
+}
+
 static void a_resume_recalls_where_it_was(void **state)
 {
     SCOPED(mem_free) char *path = make_file(6, "b", "2");
@@ -337,6 +397,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(complete_rounds_come_back_exactly),
+        cmocka_unit_test(what_was_set_aside_is_hidden_until_it_is_swapped_in),
         cmocka_unit_test(a_resume_recalls_where_it_was),
         cmocka_unit_test(one_writer_and_any_readers),
         cmocka_unit_test(a_kill_or_a_full_disk_loses_no_commit),

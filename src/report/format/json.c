@@ -86,6 +86,7 @@ static void add_comparisons(struct page *page)
     json_out_open_array(page, "comparisons");
     for (size_t i = 0; i < report->analysis.comparisons.count; i++) {
         const struct comparison *one = &report->analysis.comparisons.items[i];
+        const enum turn_taking turns = report_turns(report, one->variant->series);
         json_t *object = object_for_series(report, one->variant);
 
         put_variants(object, report, one->variant->variant);
@@ -93,6 +94,8 @@ static void add_comparisons(struct page *page)
         put(object, "variant_stats", stats_of(&one->variant->stats));
         put_count(object, "rounds", one->rounds);
         put(object, "paired", json_boolean(one->paired));
+        put(object, "turns",
+            turns == TURNS_UNKNOWN ? json_null() : json_boolean(turns == TURNS_TAKEN));
         put_judgement(object, &one->judgement);
         json_out_estimate(object, "difference", "difference_ci", &one->difference);
         json_out_element(page, object);

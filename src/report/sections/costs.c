@@ -186,12 +186,73 @@ static void add_case_set_heading(struct page *page, const struct case_set *set)
     page_heading(page, HEADING_CASE_SET, buf_str(&text));
 }
 
-/* "30 rounds in turns of 20 ms. " */
-static void describe_effort(struct buf *out, const struct report *report)
+/* Where the primary figures came from. Owns its lists. */
+struct sources {
+    size_t cases_in_turns, whole_cases;
+    struct strlist whole_names;      /* the first of those cases */
+    struct strlist metrics_in_turns; /* of the cases that have figures of both kinds */
+};
+
+static void sources_release(struct sources *sources)
+{
+    strlist_release(&sources->whole_names);
+    strlist_release(&sources->metrics_in_turns);
+}
+
+static void add_source(struct sources *sources, const struct report *report, uint32_t case_index)
+{
+    const struct case_result *result = &report->analysis.cases[case_index];
+    const enum turn_taking primary = report_turns(report, result->primary);
+    bool has_whole = false;
+
+    sources->cases_in_turns += primary == TURNS_TAKEN;
+    if (primary == TURNS_NOT_TAKEN) {
+        sources->whole_cases++;
+        name_case_in_list(&sources->whole_names, report, case_index);
+    }
+    for (size_t i = 0; i < result->series_count; i++)
+        has_whole = has_whole || report_turns(report, result->series[i]) == TURNS_NOT_TAKEN;
+    for (size_t i = 0; has_whole && i < result->series_count; i++) {
+        if (report_turns(report, result->series[i]) == TURNS_TAKEN)
+            strlist_intern(&sources->metrics_in_turns,
+                           name_metric(report->data->series.items[result->series[i]].metric.name));
+    }
+}
+
+/* Ends the sentence about the rounds. */
+static void describe_turns(struct buf *out, const struct report *report)
 {
     const struct dataset *data = report->data;
     const char *slice =
         data->hosts.count == 1 ? strmap_get(&data->hosts.items[0].facts, HOST_FACT_SLICE) : NULL;
+    SCOPED(sources_release) struct sources sources = {0};
+
+    for (uint32_t i = 0; i < data->cases.count; i++) {
+        if (report->analysis.cases[i].primary_count)
+            add_source(&sources, report, i);
+    }
+    if (sources.cases_in_turns || (slice && !sources.whole_cases)) {
+        SCOPED(mem_free) char *whole = name_list(&sources.whole_names, sources.whole_cases, "; ");
+
+        buf_puts(out, ", in turns");
+        if (slice && strtod(slice, NULL) > 0) {
+            buf_puts(out, " of ");
+            format_duration(out, strtod(slice, NULL));
+        }
+        if (sources.whole_cases)
+            buf_printf(out, ", but in whole trials for %s", whole);
+    }
+    buf_puts(out, ". ");
+    if (sources.metrics_in_turns.count) {
+        buf_puts(out, "Turns gave ");
+        strlist_join(out, &sources.metrics_in_turns, ", ");
+        buf_puts(out, "; whole trials gave the other figures. ");
+    }
+}
+
+/* "30 rounds in turns of 20 ms. " */
+static void describe_effort(struct buf *out, const struct report *report)
+{
     size_t least = SIZE_MAX, most = 0;
     bool paired = true;
 
@@ -207,11 +268,7 @@ static void describe_effort(struct buf *out, const struct report *report)
     if (least < most)
         buf_printf(out, "%zu to ", least);
     buf_printf(out, paired ? "%zu round%s" : "%zu run%s a side, unpaired", most, plural(most));
-    if (slice && strtod(slice, NULL) > 0) {
-        buf_puts(out, ", in turns of ");
-        format_duration(out, strtod(slice, NULL));
-    }
-    buf_puts(out, ". ");
+    describe_turns(out, report);
 }
 
 void section_cost_legend(struct page *page)
