@@ -182,6 +182,21 @@ void text_shell_quote(struct buf *out, const char *word)
     buf_putc(out, '\'');
 }
 
+char *text_one_line(const char *text)
+{
+    struct buf line = {0};
+
+    while (*text) {
+        const size_t size = strcspn(text, "\r\n\t");
+
+        buf_add(&line, text, size);
+        text += size + strspn(text + size, "\r\n\t ");
+        if (*text)
+            buf_putc(&line, ' ');
+    }
+    return buf_take(&line);
+}
+
 /* Bytes in the printable, well-formed UTF-8 character at `at`; 0 if there is none. */
 static size_t printable_size(const unsigned char *at)
 {

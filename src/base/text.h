@@ -32,6 +32,9 @@ const char *text_nearest(const char *word, const char *const *candidates, size_t
 /* Appends `word` so that a POSIX shell reads it back as one word, byte for byte. */
 void text_shell_quote(struct buf *out, const char *word);
 
+/* With a blank for each line break and tab, and the blanks after it. */
+char *text_one_line(const char *text);
+
 /* Appends `text` with control characters and invalid UTF-8 written as \xNN, so that it cannot
  * drive a terminal. Line feeds and tabs pass where `keep_lines` is set. */
 void text_printable(struct buf *out, const char *text, bool keep_lines);

@@ -97,10 +97,6 @@ static bool load(const struct args *args, struct dataset *out, struct error *err
                          "give --higher-is-better or --lower-is-better, not both");
     if (!import_paths(&args->operands, &options, out, err))
         return false;
-    if (args_find(args, "fail-above") && notes_find(&out->notes, NOTE_DIRECTION_ASSUMED))
-        return error_set(err, ERROR_USAGE,
-                         "--fail-above cannot rest on a guess: say whether these values are times "
-                         "(--lower-is-better) or rates (--higher-is-better)");
     record_command(args, out);
     return true;
 }

@@ -116,6 +116,8 @@ static void note_facts(struct launch *launch, const struct spec *spec, time_t no
     strftime(started, sizeof started, "%Y-%m-%dT%H:%M:%SZ", gmtime_r(&now, &parts));
     strmap_set(&launch->facts, FACT_VERSION, KTOLL_VERSION);
     strmap_set(&launch->facts, FACT_STARTED, started);
+    if (spec->targets.count > 1)
+        strmap_setf(&launch->facts, FACT_TARGETS, "%zu", spec->targets.count);
     if (!spec->rounds)
         strmap_setf(&launch->facts, FACT_PRECISION, "%.15g", spec->precision_pct);
     show_note_options(&launch->request.general, &launch->facts);

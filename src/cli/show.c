@@ -12,7 +12,7 @@ static const struct option_def rows[] = {
      "A cost is negligible if its whole interval is smaller than this. The default is 1%."},
     {"fail-above", OPTION_PERCENT, "PERCENT",
      "A gate for CI. Exit with status 4 if a primary interval lies wholly above this cost, and "
-     "with 5 if the result is undecided, unverified or emulated."},
+     "with 5 if the result is undecided, or anything behind it failed, is missing or was guessed."},
     {"allow-undecided", OPTION_FLAG, NULL, "With --fail-above, exit with status 0 and not 5."},
 };
 const struct option_group show_options = {"Report", rows, COUNT_OF(rows)};

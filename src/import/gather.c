@@ -30,6 +30,17 @@ static struct data_state *state_from_export(const struct run *run)
     return state;
 }
 
+static void doubts_from_export(struct gatherer *gatherer, const struct run *run)
+{
+    SCOPED(strlist_release) struct strlist codes = {0};
+
+    strlist_split(&codes, run->gate_doubts ? run->gate_doubts : "", " ");
+    for (size_t i = 0; i < codes.count && i < MOST_METRICS; i++)
+        warnings_add(&gatherer->collection->warnings, codes.items[i],
+                     "%s: the report that wrote it had the warning %s", path_of(gatherer),
+                     codes.items[i]);
+}
+
 static struct origin *find_origin(struct gatherer *gatherer, const struct run *run)
 {
     struct collection *collection = gatherer->collection;
@@ -59,6 +70,7 @@ static struct origin *find_origin(struct gatherer *gatherer, const struct run *r
         .state = state_from_export(run),
     };
     strmap_merge(&origin->params, &run->params);
+    doubts_from_export(gatherer, run);
     return origin;
 }
 

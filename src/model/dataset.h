@@ -74,11 +74,12 @@ struct dataset {
 #define FACT_FAIL_ABOVE "fail-above"           /* percent */
 #define FACT_ALLOW_UNDECIDED "allow-undecided" /* present if the gate lets that pass */
 #define FACT_BASELINE "baseline"               /* the variant that the user chose */
+#define FACT_TARGETS "targets"                 /* how many, if there are several */
 #define FACT_RUN_ID "run-id"
 #define FACT_FIRST_LOOK "first-look" /* present for a bare `ktoll run` */
 #define FACT_ATTRIBUTE "attribute"   /* present for `ktoll attribute` */
 #define FACT_FILE "file"             /* the results file that it was read from */
-#define HOST_FACT_TARGET "target"    /* "local", "qemu" or "ssh" */
+#define HOST_FACT_TARGET "target"    /* "local", "qemu", "ssh" or "unopened" */
 #define HOST_FACT_STOP "stop"        /* "rounds", "precision" or "budget"; missing if unfinished */
 #define HOST_FACT_BUDGET "budget"    /* seconds */
 #define HOST_FACT_SECONDS "seconds"  /* spent in visits */

@@ -24,6 +24,7 @@ struct run {
     uint32_t round, trial; /* as in struct sample */
     bool paired;
     const char *verification, *unseen; /* as in the CSV report; either may be NULL */
+    const char *gate_doubts;           /* likewise */
     double units, seconds; /* of work done and of its duration; 0 where the tool does not say */
 };
 

@@ -1,8 +1,76 @@
-/* --fail-above: only a finished, verified measurement that lies wholly below the limit passes. */
+/* --fail-above. A gate passes only on proof, and this is the only place that decides it: every
+ * planned result is there, nothing casts doubt on it, and it lies wholly below the limit. */
 #include "base/text.h"
 #include "report/model.h"
 #include "report/names.h"
 #include "report/numbers.h"
+
+enum harm {
+    HARM_INCOMPLETE, /* a cost may be hidden, but one that shows is real */
+    HARM_MISLEADING, /* the figures can neither pass nor fail */
+};
+
+/* The notes that keep a gate from passing. */
+static const struct objection {
+    const char *code;
+    enum harm harm;
+    const char *cause;
+    bool only_to_rates;
+} objections[] = {
+    {NOTE_HOST_FAILED, HARM_INCOMPLETE, "a target failed"},
+    {NOTE_TARGET_MISSING, HARM_INCOMPLETE, "a target is missing"},
+    {"unfinished-file", HARM_INCOMPLETE, "a run is unfinished"},
+    {"aborted-run", HARM_INCOMPLETE, "a run failed"},
+    {NOTE_DIRECTION_ASSUMED, HARM_MISLEADING, "a metric's direction is a guess"},
+    {NOTE_BASELINE_ASSUMED, HARM_MISLEADING, "the baseline is a guess"},
+    {NOTE_UNEQUAL_WORK, HARM_MISLEADING, "the variants did unequal work"},
+    {NOTE_OUTSIDE_SERVER, HARM_MISLEADING, "the server was not switched"},
+    {NOTE_CAPPED, HARM_MISLEADING, "a figure is capped by its tool"},
+    {"fixed-rate", HARM_INCOMPLETE, "a rate is capped by its tool", .only_to_rates = true},
+    {"client-saturated", HARM_INCOMPLETE, "the client may have capped the rate",
+     .only_to_rates = true},
+    {NOTE_TOO_COARSE, HARM_INCOMPLETE, "a figure is printed too coarsely"},
+    {"too-short", HARM_INCOMPLETE, "a figure is printed too coarsely"},
+};
+
+static const struct objection *objection_of(const struct note *note)
+{
+    for (size_t i = 0; i < COUNT_OF(objections); i++) {
+        if (text_equal(note->code, objections[i].code))
+            return &objections[i];
+    }
+    return NULL;
+}
+
+bool note_bars_gate(const struct note *note)
+{
+    const struct objection *objection = objection_of(note);
+
+    return objection && !objection->only_to_rates;
+}
+
+static bool applies_to(const struct report *report, const struct note *note,
+                       const struct objection *objection, const struct comparison *comparison)
+{
+    const struct data_series *series = report_series(report, comparison->variant);
+
+    return comparison->primary && note_concerns(note, series->case_index) &&
+           (!objection->only_to_rates || series->metric.better == BETTER_HIGHER);
+}
+
+static bool is_misleading(const struct report *report, const struct comparison *comparison)
+{
+    const struct notes *notes = &report->data->notes;
+
+    for (size_t i = 0; i < notes->count; i++) {
+        const struct objection *objection = objection_of(&notes->items[i]);
+
+        if (objection && objection->harm == HARM_MISLEADING &&
+            applies_to(report, &notes->items[i], objection, comparison))
+            return true;
+    }
+    return false;
+}
 
 /* Why an interval cannot be held against the limit at all; or NULL. */
 static const char *disqualified(const struct report *report, const struct comparison *comparison)
@@ -45,10 +113,48 @@ static const struct comparison *worst_failure(const struct report *report)
         const double low = one->judgement.cost.low;
 
         if (one->primary && !disqualified(report, one) && low > report->options.fail_above_pct &&
-            (!worst || low > worst->judgement.cost.low))
+            (!worst || low > worst->judgement.cost.low) && !is_misleading(report, one))
             worst = one;
     }
     return worst;
+}
+
+/* Borrowed; NULL if the note casts no doubt on any primary figure. */
+static const struct objection *standing_objection(const struct report *report,
+                                                  const struct note *note)
+{
+    const struct objection *objection = objection_of(note);
+    bool stands = note_bars_gate(note);
+
+    for (size_t i = 0; objection && !stands && i < report->analysis.comparisons.count; i++)
+        stands = applies_to(report, note, objection, &report->analysis.comparisons.items[i]);
+    return stands ? objection : NULL;
+}
+
+void report_gate_doubts(const struct report *report, struct strlist *codes)
+{
+    for (size_t i = 0; i < report->data->notes.count; i++) {
+        if (standing_objection(report, &report->data->notes.items[i]))
+            strlist_intern(codes, report->data->notes.items[i].code);
+    }
+    for (size_t host = 0; host < report->data->hosts.count; host++) {
+        if (report->hosts[host].unfinished)
+            strlist_intern(codes, "unfinished-file");
+    }
+}
+
+static bool find_doubt_in_notes(const struct report *report, struct buf *why)
+{
+    for (size_t i = 0; i < report->data->notes.count; i++) {
+        const struct objection *objection =
+            standing_objection(report, &report->data->notes.items[i]);
+
+        if (objection) {
+            buf_printf(why, "%s (warning %s)", objection->cause, objection->code);
+            return true;
+        }
+    }
+    return false;
 }
 
 static bool find_doubt_in_state(const struct report *report, struct buf *why)
@@ -68,12 +174,10 @@ static bool find_doubt_in_state(const struct report *report, struct buf *why)
     return false;
 }
 
-static bool find_doubt(const struct report *report, struct buf *why)
+static bool find_doubt_in_figures(const struct report *report, struct buf *why)
 {
     const struct analysis *analysis = &report->analysis;
 
-    if (find_doubt_in_state(report, why))
-        return true;
     for (size_t i = 0; i < analysis->comparisons.count; i++) {
         const struct comparison *one = &analysis->comparisons.items[i];
         const char *reason = one->primary ? disqualified(report, one) : NULL;
@@ -85,17 +189,52 @@ static bool find_doubt(const struct report *report, struct buf *why)
         }
         if (one->primary && !(one->judgement.cost.high < report->options.fail_above_pct)) {
             cite(why, report, one, "includes");
+            if (one->judgement.doubt == DOUBT_RESOLUTION)
+                buf_puts(why, ", as its figures are printed too coarsely");
             return true;
         }
     }
+    return false;
+}
+
+static bool find_missing_result(const struct report *report, struct buf *why)
+{
+    const struct analysis *analysis = &report->analysis;
+    const struct dataset *data = report->data;
+    SCOPED(mem_free) bool *measured = mem_new(data->variants.count, sizeof *measured);
+
     if (analysis->gaps.count) {
         buf_printf(why, "%s has no result for ",
                    report_variant(report, analysis->gaps.items[0].lacking));
         name_case_fully(why, report, analysis->gaps.items[0].case_index);
-    } else if (analysis->options.criteria.family == 0) {
-        buf_puts(why, "nothing was compared");
+        return true;
     }
-    return why->size > 0;
+    if (analysis->options.criteria.family == 0) {
+        buf_puts(why, "nothing was compared");
+        return true;
+    }
+    for (uint32_t i = 0; i < data->cases.count; i++) {
+        if (analysis->cases[i].primary == NO_SERIES) {
+            buf_puts(why, "there is no result for ");
+            name_case_fully(why, report, i);
+            return true;
+        }
+    }
+    for (size_t i = 0; i < analysis->trial_sets.count; i++)
+        measured[analysis->trial_sets.items[i].variant] = true;
+    for (uint32_t v = 0; v < data->variants.count; v++) {
+        if (!measured[v]) {
+            buf_printf(why, "%s has no result", report_variant(report, v));
+            return true;
+        }
+    }
+    return false;
+}
+
+static bool find_doubt(const struct report *report, struct buf *why)
+{
+    return find_doubt_in_notes(report, why) || find_doubt_in_state(report, why) ||
+           find_doubt_in_figures(report, why) || find_missing_result(report, why);
 }
 
 void report_decide_gate(struct report *report)

@@ -64,6 +64,10 @@ bool shares_speak_for(const struct report *report, uint32_t variant);
 const struct case_shares *shares_of_case(const struct shares *shares, uint32_t case_index);
 void shares_release(struct shares *shares);
 
+/* Adds the codes of the warnings that keep a gate from passing, for an export to carry. */
+void report_gate_doubts(const struct report *report, struct strlist *codes);
+/* Whether no gate can pass with it. */
+bool note_bars_gate(const struct note *note);
 /* As recorded, or as far as an older file tells. */
 enum turn_taking report_turns(const struct report *report, uint32_t series);
 /* Captured, with every setting proven, wherever it ran. */

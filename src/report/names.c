@@ -129,7 +129,7 @@ struct wording {
     const char *plain[2], *slight[2];
 };
 
-static const struct wording *wording_for(const struct metric *metric, bool primary)
+static const struct wording *wording_for(const struct metric *metric)
 {
     static const struct wording speed = {{"slower", "faster"},
                                          {"negligible (slower)", "negligible (faster)"}};
@@ -137,33 +137,23 @@ static const struct wording *wording_for(const struct metric *metric, bool prima
                                           {"negligible (more)", "negligible (less)"}};
     static const struct wording count = {{"more", "fewer"},
                                          {"negligible (more)", "negligible (fewer)"}};
-    static const struct wording merit = {{"worse", "better"},
-                                         {"negligible (worse)", "negligible (better)"}};
-    const char *unit = metric->unit;
 
     if (text_starts(metric->name, "instructions"))
         return &count;
-    if (text_equal(unit, "B"))
-        return &amount;
-    if (primary || text_equal(unit, "s") || text_equal(unit, "ms") || text_equal(unit, "us"))
-        return &speed;
-    if (metric->better == BETTER_HIGHER)
-        return text_ends(unit, "/s") ? &speed : &merit;
-    return *unit ? &amount : &count;
+    return text_equal(metric->unit, "B") ? &amount : &speed;
 }
 
-const char *name_direction(const struct metric *metric, bool primary, int direction)
+const char *name_direction(const struct metric *metric, int direction)
 {
-    return wording_for(metric, primary)->plain[direction < 0];
+    return wording_for(metric)->plain[direction < 0];
 }
 
-const char *name_verdict(const struct metric *metric, bool primary,
-                         const struct judgement *judgement)
+const char *name_verdict(const struct metric *metric, const struct judgement *judgement)
 {
     if (judgement->verdict == VERDICT_SLOWER || judgement->verdict == VERDICT_FASTER)
-        return name_direction(metric, primary, judgement->direction);
+        return name_direction(metric, judgement->direction);
     if (judgement->verdict == VERDICT_NEGLIGIBLE && judgement->direction)
-        return wording_for(metric, primary)->slight[judgement->direction < 0];
+        return wording_for(metric)->slight[judgement->direction < 0];
     return verdict_name(judgement->verdict);
 }
 

@@ -29,8 +29,7 @@ const char *name_basis_mark(const struct report *report, uint32_t host);
 const char *name_unit_of_work(const struct report *report, const struct case_set *set);
 
 /* "slower", or "more" of what is no time or rate. */
-const char *name_direction(const struct metric *metric, bool primary, int direction);
+const char *name_direction(const struct metric *metric, int direction);
 /* For a table: "negligible (slower)". */
-const char *name_verdict(const struct metric *metric, bool primary,
-                         const struct judgement *judgement);
+const char *name_verdict(const struct metric *metric, const struct judgement *judgement);
 enum tone tone_of(const struct judgement *judgement);

@@ -1,4 +1,5 @@
 /* Which figures were taken in turns, and which in whole trials. */
+#include "base/text.h"
 #include "report/model.h"
 
 /* 0.1.0 recorded only whether a host sliced anything, and nothing about its probes' turns. */
@@ -10,7 +11,7 @@ static enum turn_taking turns_of_old_file(const struct report *report,
     if (!strmap_get(facts, HOST_FACT_TARGET))
         return TURNS_UNKNOWN;
     if (!strmap_get(facts, HOST_FACT_SLICE))
-        return a_case->is_probe ? TURNS_UNKNOWN : TURNS_NOT_TAKEN;
+        return text_equal(a_case->workload, "probes") ? TURNS_UNKNOWN : TURNS_NOT_TAKEN;
     return notes_find(&report->data->notes, "slice-fallback") ||
                    strmap_get(facts, HOST_FACT_SLICEABLE)
                ? TURNS_UNKNOWN

@@ -1,6 +1,7 @@
 /* What a reader must know before trusting the figures. */
 #include <stdlib.h>
 
+#include "analysis/drift.h"
 #include "base/text.h"
 #include "base/units.h"
 #include "report/model.h"
@@ -220,11 +221,77 @@ static void note_design(struct report *report)
                   coarse, plural(coarse));
 }
 
+static void note_drift(struct report *report)
+{
+    SCOPED(strlist_release) struct strlist names = {0};
+    size_t total = 0;
+
+    for (uint32_t i = 0; i < report->data->cases.count; i++) {
+        SCOPED(buf_release) struct buf name = {0};
+        double change_pct;
+
+        if (!drift_find(&report->analysis, i, &change_pct) || total++ >= MOST_NAMED)
+            continue;
+        name_case_fully(&name, report, i);
+        strlist_addf(&names, "%s for %s", say_percent(change_pct, 0).text, buf_str(&name));
+    }
+    SCOPED(mem_free) char *list = name_list(&names, total, "; ");
+    if (total)
+        notes_add(&report->notes, "drift",
+                  "The time per unit of work drifted from the first round to the last: %s. The "
+                  "work may change from run to run, as when its data grows, or the machine's speed "
+                  "changed. The cost is a mean over those states.",
+                  list);
+}
+
+static bool say_the_same(const struct note *a, const struct note *b)
+{
+    return text_equal(a->code, b->code) && text_equal(a->message, b->message);
+}
+
+/* The dataset's notes. Equal ones are said once, with the cases that they concern, unless that is
+ * every case of a host. */
+static void note_from_source(struct report *report)
+{
+    const struct dataset *data = report->data;
+    SCOPED(mem_free) bool *said = mem_new(data->notes.count, sizeof *said);
+
+    for (size_t i = 0; i < data->notes.count; i++) {
+        const struct note *note = &data->notes.items[i];
+        SCOPED(strlist_release) struct strlist names = {0};
+        size_t total = 0, on_host = 0;
+
+        if (said[i])
+            continue;
+        for (size_t j = i; j < data->notes.count; j++) {
+            const struct note_scope *scope = &data->notes.items[j].scope;
+
+            if (!say_the_same(note, &data->notes.items[j]))
+                continue;
+            said[j] = true;
+            if (scope->case_count == 1 && scope->first_case < data->cases.count) {
+                name_case_in_list(&names, report, scope->first_case);
+                total++;
+            }
+        }
+        for (size_t c = 0;
+             total && note->scope.first_case < data->cases.count && c < data->cases.count; c++)
+            on_host += data->cases.items[c].host == data->cases.items[note->scope.first_case].host;
+        strlist_sort(&names);
+        SCOPED(mem_free) char *list = name_list(&names, total, "; ");
+        if (total < on_host)
+            notes_add(&report->notes, note->code, "%s This concerns %s.", note->message, list);
+        else
+            notes_add(&report->notes, note->code, "%s", note->message);
+    }
+}
+
 void report_add_notes(struct report *report)
 {
-    notes_merge(&report->notes, &report->data->notes);
+    note_from_source(report);
     note_hosts(report);
     note_design(report);
     note_gaps(report);
     note_zeros(report);
+    note_drift(report);
 }

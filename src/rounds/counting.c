@@ -246,11 +246,8 @@ static bool events_are_due(const struct visit *visit, size_t case_index, double 
 
 static void give_up_syscalls(const struct visit *visit, size_t case_index, const char *why)
 {
-    SCOPED(buf_release) struct buf name = {0};
-
-    fixture_name_case(visit->fixture, case_index, &name);
-    notes_add(visit->fixture->workload.notes, "no-syscall-count",
-              "System calls were not counted for %s: %s.", buf_str(&name), why);
+    notes_add_for_case(visit->fixture->workload.notes, visit->fixture->first_case + case_index,
+                       "no-syscall-count", "System calls were not counted: %s.", why);
     text_assign(&visit->fixture->cases[case_index].untraceable, why);
 }
 

@@ -8,8 +8,6 @@
 #include "base/text.h"
 #include "rounds/host.h"
 
-#define NOTE_HOST_FAILED "host-failed"
-
 struct runner {
     struct host host;
     pthread_t thread;

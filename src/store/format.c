@@ -1,5 +1,6 @@
 #include "store/format.h"
 
+#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 
@@ -152,12 +153,19 @@ void format_write_facts(struct sql *sql, int64_t host, const struct strmap *fact
                 facts->items[i].value);
 }
 
+/* The code of a note about one case is stored as "CODE@CASE". */
 void format_write_notes(struct sql *sql, int64_t host, const struct notes *notes)
 {
     sql_run(sql, "DELETE FROM notes WHERE host = ?", "i", host);
-    for (size_t i = 0; i < notes->count; i++)
-        sql_run(sql, "INSERT INTO notes VALUES (?, ?, ?)", "itt", host, notes->items[i].code,
-                notes->items[i].message);
+    for (size_t i = 0; i < notes->count; i++) {
+        const struct note *note = &notes->items[i];
+        SCOPED(mem_free)
+        char *code = note->scope.case_count
+                         ? text_format("%s@%u", note->code, note->scope.first_case)
+                         : text_copy(note->code);
+
+        sql_run(sql, "INSERT INTO notes VALUES (?, ?, ?)", "itt", host, code, note->message);
+    }
 }
 
 void format_read_facts(struct sql *sql, int64_t host, struct strmap *out)
@@ -173,8 +181,15 @@ void format_read_notes(struct sql *sql, int64_t host, struct notes *out)
     sqlite3_stmt *row =
         sql_query(sql, "SELECT code, message FROM notes WHERE host = ? ORDER BY rowid", "i", host);
 
-    while (sql_next(sql, row))
-        notes_add(out, sql_text(row, 0), "%s", sql_text(row, 1));
+    while (sql_next(sql, row)) {
+        const char *stored = sql_text(row, 0), *mark = strchrnul(stored, '@');
+        SCOPED(mem_free) char *code = text_copy_n(stored, (size_t)(mark - stored));
+
+        if (*mark)
+            notes_add_for_case(out, strtoul(mark + 1, NULL, 10), code, "%s", sql_text(row, 1));
+        else
+            notes_add(out, code, "%s", sql_text(row, 1));
+    }
 }
 
 void format_read_checkpoint(struct sql *sql, int64_t host, struct strmap *out)

@@ -124,14 +124,16 @@ bool store_load_joined(const struct strlist *paths, struct dataset *out, struct 
         loaded = store_load(paths->items[i], &parts[i], err) && check_part(paths, parts, i, err);
     for (size_t i = 0; loaded && i < count; i++) {
         const uint32_t first_host = (uint32_t)out->hosts.count;
+        const struct note_scope cases = {(uint32_t)out->cases.count,
+                                         (uint32_t)parts[i].cases.count};
 
         out->paired = true;
         add_hosts(out, parts, count, i);
         add_measurements(out, &parts[i], first_host);
         add_facts(out, parts, count, i);
-        notes_merge_about(&out->notes, &parts[i].notes,
-                          parts[i].hosts.count == 1 ? out->hosts.items[first_host].name
-                                                    : paths->items[i]);
+        notes_merge_part(
+            &out->notes, &parts[i].notes,
+            parts[i].hosts.count == 1 ? out->hosts.items[first_host].name : paths->items[i], cases);
     }
     for (size_t i = 0; i < count; i++)
         dataset_release(&parts[i]);

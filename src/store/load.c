@@ -80,6 +80,9 @@ static void load_hosts(struct load *load)
         host->id = (uint32_t)sqlite3_column_int64(row, 0);
         host->first_case = data->cases.count;
         format_read_facts(sql, host->id, &data->hosts.items[index].facts);
+        /* Without a target it would not count as unfinished. */
+        if (!strmap_get(&data->hosts.items[index].facts, HOST_FACT_TARGET))
+            strmap_set(&data->hosts.items[index].facts, HOST_FACT_TARGET, "unopened");
         format_read_cases(sql, index, data);
         load->cases_per_host = data->cases.count - host->first_case;
     }
@@ -244,9 +247,16 @@ static void load_notes(struct load *load)
             notes_add(&own, "incomplete-round",
                       "%u visit%s of an unfinished round %s left out; 'ktoll resume' completes it.",
                       left_out, left_out == 1 ? "" : "s", left_out == 1 ? "is" : "are");
-        notes_merge_about(&data->notes, &own,
-                          load->hosts.count > 1 ? data->hosts.items[i].name : NULL);
+        notes_merge_part(&data->notes, &own,
+                         load->hosts.count > 1 ? data->hosts.items[i].name : NULL,
+                         (struct note_scope){(uint32_t)load->hosts.items[i].first_case,
+                                             (uint32_t)load->cases_per_host});
     }
+    /* A run that is killed has no time to say that a target never answered. */
+    const char *targets = strmap_get(&data->facts, FACT_TARGETS);
+    if (targets && load->hosts.count < strtoul(targets, NULL, 10))
+        notes_add(&data->notes, NOTE_TARGET_MISSING, "Only %zu of the %s targets left any result.",
+                  load->hosts.count, targets);
 }
 
 static bool open_to_read(const char *path, struct sql *sql, struct error *err)

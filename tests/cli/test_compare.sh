@@ -167,8 +167,9 @@ test_a_rate_is_never_silently_read_as_a_time() {
     compare a b
     cost_is -20
     warns direction-assumed --higher-is-better
-    refuses a b --fail-above 1%
+    expect 5 "$KTOLL" compare a b --fail-above 1%
     has err "guess"
+    expect 5 "$KTOLL" compare b a --fail-above 1%
     compare a b --higher-is-better
     cost_is 25
     never_warns direction-assumed
@@ -445,7 +446,8 @@ test_rounds_pair_the_variants() {
 
 # same_after_csv COMMAND ARG...
 same_after_csv() {
-    local filter='{basis, variants: [.variants[] | {name, verification}], comparisons}'
+    local filter='{basis, variants: [.variants[] | {name, verification}], comparisons}
+                  | del(.comparisons[].turns)'
     expect 0 "$KTOLL" "$@" --format json
     jq -S "$filter" out >before
     expect 0 "$KTOLL" "$@" --format csv

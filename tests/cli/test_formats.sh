@@ -46,7 +46,8 @@ test_text_qualifies_pachots_reversal() {
 
 # reads_back ARG...: the report of `ktoll ARG...` and that of its CSV have the same figures.
 reads_back() {
-    local figures='{basis, overall, comparisons, summaries, why, gate: .gate.result}'
+    local figures='{basis, overall, comparisons, summaries, why, gate: .gate.result}
+                   | del(.comparisons[].turns)'
     local gate=(--fail-above 50 --allow-undecided --format json)
     expect 0 "$KTOLL" "$@" "${gate[@]}"
     jq -S "$figures" out >first

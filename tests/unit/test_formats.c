@@ -1,6 +1,7 @@
 /* What every format must keep to, whatever the names and the numbers are. */
 #include <ctype.h>
 #include <float.h>
+#include <math.h>
 #include <string.h>
 
 #include <gsl/gsl_rng.h>
@@ -258,22 +259,24 @@ static void a_folded_command_means_the_same_to_a_shell(void **state)
 
     (void)state;
     strlist_add_all(&words, "printf", "[%s]", "it's a long one, with blanks and 'quotes'",
-                    "/a/path/that/is/longer/than/any/line", "a\\b", "", NULL);
+                    "/a/path/that/is/longer/than/any/line", "a\\b", "",
+                    "two\n    lines, it's said\n\n", NULL);
     strlist_quote(&line, &words);
-    for (size_t width = 12; width < 32; width++) {
+    for (size_t width = 14; width < 32; width++) {
         SCOPED(strlist_release) struct strlist lines = {0};
         SCOPED(strlist_release) struct strlist shell = {0};
         SCOPED(buf_release) struct buf script = {0};
         SCOPED(buf_release) struct buf output = {0};
         size_t count;
 
-        fold_command(buf_str(&line), width, &lines);
+        fold_command(buf_str(&line), 2, width, &lines);
         strlist_join(&script, &lines, "\n");
         assert_in_range(widest_line(buf_str(&script), &count), 1, width);
         strlist_add_all(&shell, "sh", "-c", buf_str(&script), NULL);
         assert_ok(child_capture(&shell, 60, &output, &status, &err));
         assert_string_equal(buf_str(&output), "[it's a long one, with blanks and 'quotes']"
-                                              "[/a/path/that/is/longer/than/any/line][a\\b][]");
+                                              "[/a/path/that/is/longer/than/any/line][a\\b][]"
+                                              "[two\n    lines, it's said\n\n]");
     }
 }
 
@@ -296,6 +299,58 @@ static void each_figure_says_whether_turns_gave_it(void **state)
     assert_contains(results_words(&data, NULL, "text"),
                     "12 rounds, in turns, but in whole trials for command n=2. "
                     "Turns gave wall time; whole trials gave the other figures.");
+}
+
+static void a_mail_fits_figures_of_any_size(void **state)
+{
+    static const char *const units[] = {"", "s", "1/s"};
+
+    (void)state;
+    for (int power = -30; power <= 30; power++) {
+        for (size_t i = 0; i < 2 * COUNT_OF(units); i++) {
+            SCOPED(dataset_release) struct dataset data = {.paired = true};
+            const struct where where = {.metric = {"value", units[i / 2], .primary = true}};
+
+            results_plant(&data, where, "a variant with a long name", 1.2345 * pow(10, power), 1);
+            results_plant(&data, where, "b", (i % 2 ? 9e6 : 1.3) * pow(10, power), 1);
+            assert_fits(results_render(&data, NULL, "lkml"));
+        }
+    }
+}
+
+static void line_feeds_are_never_spelt_out(void **state)
+{
+    SCOPED(dataset_release) struct dataset data = {.paired = true};
+    const struct where where = {.title = "cd x\n\tmake\n"};
+
+    (void)state;
+    results_plant(&data, where, "a", 1, 1);
+    results_plant(&data, where, "b", 2, 1);
+    notes_add(&data.notes, "code", "It failed.\nTry again.");
+    strmap_set(&data.facts, FACT_COMMAND, "ktoll run --command 'cd x\n\tmake\n'");
+    for (size_t i = 0; i < COUNT_OF(formats); i++)
+        assert_lacks(results_render(&data, NULL, formats[i]), "\\x0");
+    assert_contains(results_render(&data, NULL, "lkml"), "--command 'cd x\n\tmake\n'\n");
+    assert_contains(results_render(&data, NULL, "lkml"), "It failed. Try again.");
+}
+
+static void only_a_primary_metric_gets_a_verdict(void **state)
+{
+    SCOPED(dataset_release) struct dataset data = {.paired = true};
+    const struct where latency = {.metric = {"latency", "s"}};
+
+    (void)state;
+    results_plant(&data, (struct where){0}, "a", 1, 1);
+    results_plant(&data, (struct where){0}, "b", 2, 1);
+    results_plant(&data, latency, "a", 2, 1);
+    results_plant(&data, latency, "b", 1, 1);
+    for (size_t i = 0; i < 4; i++) {
+        const char *others = strstr(results_words(&data, NULL, formats[i]), "Other metrics");
+
+        assert_contains(others, "-50.");
+        assert_lacks(others, "faster");
+    }
+    assert_string_equal(json_text_at(results_json(&data, NULL), "comparisons/1/verdict"), "faster");
 }
 
 static void a_failed_write_is_an_error(void **state)
@@ -331,6 +386,9 @@ int main(void)
         cmocka_unit_test(details_never_single_out_a_case_by_its_noise),
         cmocka_unit_test(a_folded_command_means_the_same_to_a_shell),
         cmocka_unit_test(each_figure_says_whether_turns_gave_it),
+        cmocka_unit_test(a_mail_fits_figures_of_any_size),
+        cmocka_unit_test(line_feeds_are_never_spelt_out),
+        cmocka_unit_test(only_a_primary_metric_gets_a_verdict),
         cmocka_unit_test(a_failed_write_is_an_error),
     };
 

@@ -220,6 +220,121 @@ static void an_expected_symbol_names_its_mitigation(void **state)
     assert_contains(json_warning(results_json(&data, NULL), "state-differs"), "in mds, which");
 }
 
+static void a_doubt_in_a_note_never_passes(void **state)
+{
+    static const struct {
+        const char *code;
+        enum gate with_a_clear_cost;
+    } doubts[] = {
+        {"host-failed", GATE_FAILED},
+        {"target-missing", GATE_FAILED},
+        {"unfinished-file", GATE_FAILED},
+        {"aborted-run", GATE_FAILED},
+        {"too-coarse", GATE_FAILED},
+        {"too-short", GATE_FAILED},
+        {"direction-assumed", GATE_UNDECIDED},
+        {"baseline-assumed", GATE_UNDECIDED},
+        {"unequal-work", GATE_UNDECIDED},
+        {"outside-server", GATE_UNDECIDED},
+        {"capped", GATE_UNDECIDED},
+    };
+
+    (void)state;
+    for (size_t i = 0; i < COUNT_OF(doubts); i++) {
+        SCOPED(dataset_release) struct dataset cheap = planted(BASIS_HARDWARE, 0);
+        SCOPED(dataset_release) struct dataset dear = planted(BASIS_HARDWARE, 25);
+
+        notes_add(&cheap.notes, "noise-load", "The machine was busy.");
+        assert_gate(&cheap, GATE_PASSED, "passes");
+        notes_add(&cheap.notes, doubts[i].code, "The cause.");
+        notes_add(&dear.notes, doubts[i].code, "The cause.");
+        assert_gate(&cheap, GATE_UNDECIDED, doubts[i].code);
+        assert_contains(results_words(&cheap, NULL, "text"), "! The cause.");
+        assert_gate(&dear, doubts[i].with_a_clear_cost, "The gate");
+    }
+}
+
+static void a_fixed_rate_leaves_latency_to_decide(void **state)
+{
+    SCOPED(dataset_release) struct dataset data = planted(BASIS_IMPORTED, 0);
+
+    (void)state;
+    notes_add(&data.notes, "fixed-rate", "The rate was held fixed.");
+    assert_gate(&data, GATE_PASSED, "passes");
+    data.series.items[0].metric.better = BETTER_HIGHER;
+    assert_gate(&data, GATE_UNDECIDED, "capped");
+}
+
+static struct dataset three_cases(double last_cost_pct)
+{
+    static const char *const params[] = {"n=1", "n=2", "n=3"};
+    struct dataset data = {.paired = true};
+
+    for (size_t i = 0; i < COUNT_OF(params); i++) {
+        results_plant(&data, (struct where){.params = params[i]}, "off", 100, 0.2);
+        results_plant(&data, (struct where){.params = params[i]}, "on",
+                      100 + (i == 2 ? last_cost_pct : 0), 0.2);
+    }
+    return data;
+}
+
+static void a_note_about_one_case_leaves_the_others_their_say(void **state)
+{
+    SCOPED(dataset_release) struct dataset data = three_cases(25);
+
+    (void)state;
+    notes_add_for_case(&data.notes, 0, NOTE_UNEQUAL_WORK, "It differs.");
+    assert_gate(&data, GATE_FAILED, "n=3 costs");
+    notes_add_for_case(&data.notes, 2, NOTE_UNEQUAL_WORK, "It differs.");
+    assert_gate(&data, GATE_UNDECIDED, "unequal work");
+    assert_string_equal(json_warning(results_json(&data, NULL), NOTE_UNEQUAL_WORK),
+                        "It differs. This concerns command n=1; command n=3.");
+    notes_add_for_case(&data.notes, 1, NOTE_UNEQUAL_WORK, "It differs.");
+    json_t *root = results_json(&data, NULL);
+    assert_int_equal(json_array_size(json_at(root, "warnings")), 1);
+    assert_string_equal(json_warning(root, NOTE_UNEQUAL_WORK), "It differs.");
+}
+
+static void a_case_or_variant_without_any_result_never_passes(void **state)
+{
+    SCOPED(dataset_release) struct dataset cases = three_cases(0);
+    SCOPED(dataset_release) struct dataset variants = three_cases(0);
+
+    (void)state;
+    assert_gate(&cases, GATE_PASSED, "passes");
+    dataset_case(&cases, 0, "kbuild", "", &(struct strmap){0});
+    assert_gate(&cases, GATE_UNDECIDED, "no result for kbuild");
+    dataset_variant(&variants, "lost");
+    assert_gate(&variants, GATE_UNDECIDED, "lost has no result");
+}
+
+static void drift_is_told_where_it_is_clear_and_large(void **state)
+{
+    static const struct {
+        double rounds[6];
+        const char *told;
+    } runs[] = {
+        {{10, 12, 14, 16, 18, 20}, "+100% for command"},
+        {{20, 18, 16, 14, 12, 10}, "-50% for command"},
+        {{41, 91, 140, 195, 155, 188}, "% for command"},
+        {{100, 101, 102, 103, 104, 105}, NULL},
+        {{10, 19, 11, 20, 12, 21}, NULL},
+    };
+
+    (void)state;
+    for (size_t i = 0; i < COUNT_OF(runs); i++) {
+        SCOPED(dataset_release) struct dataset data = {.paired = true};
+
+        results_add(&data, (struct where){0}, "off", runs[i].rounds, 6);
+        results_add(&data, (struct where){0}, "on", runs[i].rounds, 6);
+        const char *warning = json_warning(results_json(&data, NULL), "drift");
+        if (runs[i].told)
+            assert_contains(warning, runs[i].told);
+        else
+            assert_null(warning);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -227,6 +342,11 @@ int main(void)
         cmocka_unit_test(emulation_neither_passes_nor_fails),
         cmocka_unit_test(an_unverified_state_never_passes),
         cmocka_unit_test(too_little_never_passes),
+        cmocka_unit_test(a_doubt_in_a_note_never_passes),
+        cmocka_unit_test(a_fixed_rate_leaves_latency_to_decide),
+        cmocka_unit_test(a_note_about_one_case_leaves_the_others_their_say),
+        cmocka_unit_test(a_case_or_variant_without_any_result_never_passes),
+        cmocka_unit_test(drift_is_told_where_it_is_clear_and_large),
         cmocka_unit_test(the_end_of_the_run_is_told),
         cmocka_unit_test(a_count_decides_only_what_it_can_see),
         cmocka_unit_test(a_count_is_blind_to_a_switch_that_the_kernel_ignored),

@@ -202,6 +202,34 @@ static void what_was_set_aside_is_hidden_until_it_is_swapped_in(void **state)
     store_close(store);
 }
 
+static void notes_keep_to_their_cases_and_a_lost_target_is_told(void **state)
+{
+    SCOPED(mem_free) char *path = new_path();
+    SCOPED(strlist_release) struct strlist variants = {0};
+    SCOPED(strmap_release) struct strmap facts = {0};
+    SCOPED(host_record_release) struct host_record record = {0};
+    SCOPED(dataset_release) struct dataset data = {0};
+    const struct store_header header = {.variants = &variants, .facts = &facts};
+    struct store *store;
+    struct error err;
+
+    (void)state;
+    strlist_add(&variants, "a");
+    strmap_set(&facts, FACT_TARGETS, "3");
+    assert_ok(store_create(path, &header, cases, COUNT_OF(cases), &store, &err));
+    assert_ok(store_commit(store, 0, &record, NULL, 0, &err));
+    notes_add_for_case(&record.notes, 1, NOTE_CAPPED, "one case");
+    notes_add(&record.notes, NOTE_UNEQUAL_WORK, "one host");
+    assert_ok(store_commit(store, 2, &record, NULL, 0, &err));
+    store_close(store);
+    assert_ok(store_load(path, &data, &err));
+    for (size_t i = 0; i < 4; i++) {
+        assert_int_equal(note_concerns(notes_find(&data.notes, NOTE_CAPPED), i), i == 3);
+        assert_int_equal(note_concerns(notes_find(&data.notes, NOTE_UNEQUAL_WORK), i), i >= 2);
+    }
+    assert_contains(notes_find(&data.notes, NOTE_TARGET_MISSING)->message, "2 of the 3");
+}
+
 static void a_resume_recalls_where_it_was(void **state)
 {
     SCOPED(mem_free) char *path = make_file(6, "b", "2");
@@ -398,6 +426,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(complete_rounds_come_back_exactly),
         cmocka_unit_test(what_was_set_aside_is_hidden_until_it_is_swapped_in),
+        cmocka_unit_test(notes_keep_to_their_cases_and_a_lost_target_is_told),
         cmocka_unit_test(a_resume_recalls_where_it_was),
         cmocka_unit_test(one_writer_and_any_readers),
         cmocka_unit_test(a_kill_or_a_full_disk_loses_no_commit),

@@ -27,6 +27,7 @@ enum role {
     ROLE_PAIRED,
     ROLE_VERIFICATION,
     ROLE_UNSEEN,
+    ROLE_GATE_DOUBTS,
     ROLE_COUNT,
 };
 

@@ -40,6 +40,7 @@ static const char *const role_names[ROLE_COUNT] = {
     [ROLE_PAIRED] = "paired",
     [ROLE_VERIFICATION] = "verification",
     [ROLE_UNSEEN] = "unseen",
+    [ROLE_GATE_DOUBTS] = "gate_doubts",
 };
 
 enum role role_named(const char *name)

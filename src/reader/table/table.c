@@ -145,6 +145,7 @@ static bool read_context(struct table *table, struct run *run, struct error *err
     run->paired = run->round > 0 && paired;
     run->verification = text_of(table, ROLE_VERIFICATION);
     run->unseen = text_of(table, ROLE_UNSEEN);
+    run->gate_doubts = text_of(table, ROLE_GATE_DOUBTS);
     run->trial = (uint32_t)trial;
     run->host = name_of(table, ROLE_HOST);
     run->workload = name_of(table, ROLE_WORKLOAD);

@@ -13,6 +13,7 @@
 /* Which of the optional columns are there. */
 struct csv_layout {
     struct strlist params;
+    struct buf doubts;
     bool titles, resolutions, verification, unseen;
 };
 
@@ -72,7 +73,10 @@ static void add_count(struct buf *out, uint32_t count)
 static void survey(const struct report *report, struct csv_layout *layout)
 {
     const struct dataset *data = report->data;
+    SCOPED(strlist_release) struct strlist doubts = {0};
 
+    report_gate_doubts(report, &doubts);
+    strlist_join(&layout->doubts, &doubts, " ");
     for (size_t i = 0; i < data->cases.count; i++) {
         const struct data_case *a_case = &data->cases.items[i];
 
@@ -93,7 +97,7 @@ static bool needs_prefix(const char *param)
     static const char *const reserved[] = {
         "variant", "host",    "workload",       "title", "metric",       "unit",
         "better",  "primary", "can_be_zero",    "basis", "verification", "unseen",
-        "paired",  "round",   "resolution_pct", "trial", "value"};
+        "paired",  "round",   "resolution_pct", "trial", "value",        "gate_doubts"};
 
     for (size_t i = 0; i < COUNT_OF(reserved); i++) {
         if (strcasecmp(param, reserved[i]) == 0)
@@ -112,9 +116,10 @@ static void add_header(struct buf *out, const struct csv_layout *layout)
 
         add_field(out, title);
     }
-    buf_printf(out, "metric,unit,better,primary,can_be_zero,%sbasis,%s%spaired,round,trial,value\n",
-               layout->resolutions ? "resolution_pct," : "",
-               layout->verification ? "verification," : "", layout->unseen ? "unseen," : "");
+    buf_printf(
+        out, "metric,unit,better,primary,can_be_zero,%sbasis,%s%s%spaired,round,trial,value\n",
+        layout->resolutions ? "resolution_pct," : "", layout->verification ? "verification," : "",
+        layout->unseen ? "unseen," : "", layout->doubts.size ? "gate_doubts," : "");
 }
 
 static const char *truth(bool value)
@@ -156,6 +161,8 @@ static void add_lead(struct buf *out, const struct report *report, const struct 
     strlist_join(&unseen, &view->unseen, " ");
     if (layout->unseen)
         add_field(out, buf_str(&unseen));
+    if (layout->doubts.size)
+        add_field(out, buf_str(&layout->doubts));
     add_field(out, truth(report->data->paired));
 }
 
@@ -198,4 +205,5 @@ void csv_render(struct page *page)
             add_variant(page, &layout, variant);
     }
     strlist_release(&layout.params);
+    buf_release(&layout.doubts);
 }

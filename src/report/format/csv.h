@@ -13,6 +13,7 @@
  *   verification    "verified" or "unverified"; only if the variants' states were captured
  *   unseen          only if there are any: the catalogue ids, with spaces between, that differ from
  *                   the baseline and that a count of instructions cannot see
+ *   gate_doubts     only if there are any: the codes of the warnings that keep a gate from passing
  *   paired          "false": rounds group one variant's trials, but do not pair the variants
  *   round, trial    empty for 0
  *   value           with every digit that it takes to read the same double back

@@ -20,7 +20,7 @@ static size_t step(const char **at)
     unsigned code = first & (first >= 0xf0 ? 0x07U : first >= 0xe0 ? 0x0fU : 0x1fU);
 
     if (first < 0x80)
-        return 1;
+        return first == '\t' ? 8 : 1;
     while ((**at & 0xc0) == 0x80)
         code = code << 6 | ((unsigned char)*(*at)++ & 0x3fU);
     pthread_once(&once, open_locale);
@@ -82,33 +82,47 @@ void fold_at_blanks(const char *text, size_t width, struct strlist *lines)
     fold(text, width, false, lines);
 }
 
-void fold_command(const char *shell_line, size_t width, struct strlist *lines)
+/* Where to break a command before `most`: at a blank between words, if there is one. Follows the
+ * quotation in *quoted. */
+static const char *command_break(const char *from, const char *most, bool *quoted, bool *at_blank)
 {
-    const char *lead = ""; /* indents a line, or opens its quotation again */
-    bool quoted = false;
+    const char *blank = NULL, *at = from;
 
-    while (*fitting_end(shell_line, width - strlen(lead))) {
-        const char *most = fitting_end(shell_line, width - strlen(lead) - 2);
-        const char *blank = NULL, *at = shell_line;
-
-        for (; at < most; at++) {
-            if (*at == '\'')
-                quoted = !quoted;
-            else if (!quoted && *at == '\\' && at + 1 == most)
-                break;
-            else if (!quoted && *at == '\\')
-                at++;
-            else if (!quoted && *at == ' ' && at > shell_line)
-                blank = at;
-        }
-        quoted = quoted && !blank;
-        strlist_addf(lines, "%s%.*s%s\\", lead, (int)((blank ? blank : at) - shell_line),
-                     shell_line,
-                     blank    ? " "
-                     : quoted ? "'"
-                              : "");
-        lead = blank ? "    " : quoted ? "'" : "";
-        shell_line = blank ? blank + 1 : at;
+    for (; at < most; at++) {
+        if (*at == '\'')
+            *quoted = !*quoted;
+        else if (!*quoted && *at == '\\' && at + 1 == most)
+            break;
+        else if (!*quoted && *at == '\\')
+            at++;
+        else if (!*quoted && *at == ' ' && at > from)
+            blank = at;
     }
-    strlist_addf(lines, "%s%s", lead, shell_line);
+    *at_blank = blank != NULL;
+    return blank ? blank : at;
+}
+
+void fold_command(const char *shell_line, size_t indent, size_t width, struct strlist *lines)
+{
+    size_t margin = indent;
+    bool quoted = false, reopens = false, at_blank;
+
+    for (;;) {
+        const size_t room = width - margin - reopens;
+        const char *end = strchrnul(shell_line, '\n');
+        const bool fits = fitting_end(shell_line, room) >= end;
+        const char *cut = command_break(shell_line, fits ? end : fitting_end(shell_line, room - 2),
+                                        &quoted, &at_blank);
+        const char *closing = fits ? "" : at_blank ? " \\" : quoted ? "'\\" : "\\";
+
+        strlist_addf(lines, "%*s%s%.*s%s", (int)margin, "", reopens ? "'" : "",
+                     (int)((fits ? end : cut) - shell_line), shell_line, closing);
+        if (fits && !*end)
+            return;
+        at_blank = at_blank && !fits;
+        quoted = quoted && !at_blank;
+        reopens = quoted && !fits;
+        margin = at_blank ? indent + 4 : 0;
+        shell_line = fits ? end + 1 : cut + at_blank;
+    }
 }

@@ -12,19 +12,32 @@
 #include "report/sections/sections.h"
 
 enum { LABEL, COUNT, MIN, MAX, MEAN, MEDIAN, STDDEV, COLUMNS };
-enum { MOST_WIDTH = 80 };
+enum { MOST_WIDTH = 80, MOST_DIGITS = 5, LEAST_DIGITS = 2 };
 
 static const char *const titles[COLUMNS] = {"LABEL", "COUNT",  "MIN",   "MAX",
                                             "MEAN",  "MEDIAN", "STDDEV"};
 static const int least_widths[COLUMNS] = {14, 5, 8, 8, 8, 8, 7};
 
-static struct snippet say_figure(double value, bool in_seconds)
+/* `digits` is below MOST_DIGITS only where the table would be too wide. */
+static struct snippet say_figure(double value, bool in_seconds, int digits)
 {
+    if (digits < MOST_DIGITS && isfinite(value)) {
+        const struct snippet plain = say_number(value, digits),
+                             other = say("%.*e", digits - 1, value);
+
+        return strlen(plain.text) <= strlen(other.text) ? plain : other;
+    }
     if (value != 0 && fabs(value) < 1)
         return in_seconds ? say("%.5f", value) : say_number(value, 5);
     if (fabs(value) >= 1e4 || !isfinite(value))
         return say_number(value, 6);
     return say("%.3f", value + 0.0);
+}
+
+static struct snippet say_plain_change(double pct)
+{
+    return isfinite(pct) && fabs(pct) >= 1e4 ? say(fabs(pct) < 1e6 ? "%+.0f%%" : "%+.0e%%", pct)
+                                             : say_percent(pct, 2);
 }
 
 static void add_label(struct page *page, struct sheet *sheet, const char *text)
@@ -36,16 +49,17 @@ static void add_label(struct page *page, struct sheet *sheet, const char *text)
 
 /* Without a scale, they are changes in percent. */
 static void add_figures(struct sheet *sheet, const struct summary *figures,
-                        const struct scale *scale)
+                        const struct scale *scale, int digits)
 {
     const double values[] = {figures->min, figures->max, figures->mean, figures->median,
                              figures->stddev};
 
     sheet_cell(sheet, scale ? say("%zu", figures->n).text : "");
     for (size_t i = 0; i < COUNT_OF(values); i++)
-        sheet_cell(sheet,
-                   scale ? say_figure(values[i] * scale->factor, text_equal(scale->unit, "s")).text
-                         : say_percent(values[i], 2).text);
+        sheet_cell(
+            sheet,
+            scale ? say_figure(values[i] * scale->factor, text_equal(scale->unit, "s"), digits).text
+                  : say_plain_change(values[i]).text);
 }
 
 /* Seconds wherever five decimals will do; a case's times share its primary metric's unit. */
@@ -62,7 +76,7 @@ static struct scale scale_of(const struct analysis *analysis, uint32_t series)
     return scale_for(own->metric.unit, text_equal(own->metric.unit, "s") && mean >= 0.1 ? 1 : mean);
 }
 
-static void add_series(struct page *page, struct sheet *sheet, uint32_t series)
+static void add_series(struct page *page, struct sheet *sheet, uint32_t series, int digits)
 {
     const struct report *report = page->report;
     const struct trial_sets *trial_sets = &report->analysis.trial_sets;
@@ -88,10 +102,10 @@ static void add_series(struct page *page, struct sheet *sheet, uint32_t series)
         const struct comparison *one =
             analysis_comparison(&report->analysis, series, trial_set->variant);
         add_label(page, sheet, report_variant(report, trial_set->variant));
-        add_figures(sheet, &trial_set->stats, &scale);
+        add_figures(sheet, &trial_set->stats, &scale, digits);
         if (one) {
             sheet_cell(sheet, "");
-            add_figures(sheet, &one->change_pct, NULL);
+            add_figures(sheet, &one->change_pct, NULL, digits);
         }
     }
 }
@@ -147,21 +161,17 @@ static void add_row(struct buf *out, const struct sheet_cell *cells, const int *
     }
 }
 
-static void add_table(struct page *page, const struct sheet *sheet)
+/* False if it is too wide even with the labels folded to `least_label`. */
+static bool fit(const struct sheet *sheet, int least_label, int *widths)
 {
-    int widths[COLUMNS];
+    if (measure(sheet, false, widths) <= MOST_WIDTH)
+        return true;
+    const int excess = measure(sheet, true, widths) - MOST_WIDTH;
+    const int spare = widths[LABEL] - least_label;
 
-    if (measure(sheet, false, widths) > MOST_WIDTH) {
-        const int excess = measure(sheet, true, widths) - MOST_WIDTH;
-        const int spare = widths[LABEL] - least_widths[LABEL];
-
-        if (excess > 0 && spare > 0)
-            widths[LABEL] -= excess < spare ? excess : spare;
-    }
-    add_titles(page->out, widths);
-    for (size_t row = 0; row < sheet_rows(sheet); row++)
-        add_row(page->out, sheet_at(sheet, row, 0), widths);
-    page->last = BLOCK_SHEET;
+    if (excess > 0 && spare > 0)
+        widths[LABEL] -= excess < spare ? excess : spare;
+    return excess <= 0 || excess <= spare;
 }
 
 static void add_caption(struct page *page, uint32_t case_index)
@@ -187,24 +197,40 @@ static void add_caption(struct page *page, uint32_t case_index)
 }
 
 /* The primary metric and the times; the sections below have the rest. */
-static void add_case(struct page *page, uint32_t case_index)
+static void fill_case(struct page *page, uint32_t case_index, int digits, struct sheet *sheet)
 {
     static const char *const times[] = {"wall", "sys", "user"};
     const struct analysis *analysis = &page->report->analysis;
     const uint32_t primary = analysis->cases[case_index].primary;
-    SCOPED(sheet_release) struct sheet sheet = {0};
 
     for (size_t c = 0; c < COLUMNS; c++)
-        sheet_column(&sheet, titles[c], COLUMN_TEXT);
-    add_series(page, &sheet, primary);
+        sheet_column(sheet, titles[c], COLUMN_TEXT);
+    add_series(page, sheet, primary, digits);
     for (size_t i = 0; i < COUNT_OF(times); i++) {
         const uint32_t series = analysis_series(analysis, case_index, times[i]);
 
         if (series != NO_SERIES && series != primary)
-            add_series(page, &sheet, series);
+            add_series(page, sheet, series, digits);
+    }
+}
+
+static void add_case(struct page *page, uint32_t case_index)
+{
+    SCOPED(sheet_release) struct sheet sheet = {0};
+    int widths[COLUMNS];
+
+    for (int digits = MOST_DIGITS; digits >= LEAST_DIGITS; digits--) {
+        sheet_release(&sheet);
+        fill_case(page, case_index, digits, &sheet);
+        if (fit(&sheet, digits > LEAST_DIGITS ? least_widths[LABEL] : (int)strlen(titles[LABEL]),
+                widths))
+            break;
     }
     add_caption(page, case_index);
-    add_table(page, &sheet);
+    add_titles(page->out, widths);
+    for (size_t row = 0; row < sheet_rows(&sheet); row++)
+        add_row(page->out, sheet_at(&sheet, row, 0), widths);
+    page->last = BLOCK_SHEET;
 }
 
 void lkml_render(struct page *page)

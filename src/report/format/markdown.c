@@ -18,8 +18,9 @@ static bool needs_backslash(const char *text, const char *at)
 static void add_escaped(struct buf *out, const char *text)
 {
     SCOPED(buf_release) struct buf printable = {0};
+    SCOPED(mem_free) char *line = text_one_line(text);
 
-    text_printable(&printable, text, false);
+    text_printable(&printable, line, false);
     for (const char *at = buf_str(&printable); *at; at++) {
         if (*at == '<' || *at == '>' || *at == '&') {
             buf_puts(out, *at == '<' ? "&lt;" : *at == '>' ? "&gt;" : "&amp;");

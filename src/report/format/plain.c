@@ -16,12 +16,12 @@ size_t plain_columns(const struct page *page)
     return page->ops == &mail_ops ? MAIL_COLUMNS : TERMINAL_COLUMNS;
 }
 
-char *plain_escape(const struct page *page, const char *text)
+static char *escape(const struct page *page, const char *text, bool keep_lines)
 {
     SCOPED(buf_release) struct buf printable = {0};
     struct buf ascii = {0};
 
-    text_printable(&printable, text, false);
+    text_printable(&printable, text, keep_lines);
     if (page->ops != &mail_ops)
         return buf_take(&printable);
     for (const char *at = buf_str(&printable); *at; at++) {
@@ -31,6 +31,13 @@ char *plain_escape(const struct page *page, const char *text)
             buf_putc(&ascii, *at);
     }
     return buf_take(&ascii);
+}
+
+char *plain_escape(const struct page *page, const char *text)
+{
+    SCOPED(mem_free) char *line = text_one_line(text);
+
+    return escape(page, line, false);
 }
 
 static void styled(struct page *page, const char *text, const char *style)
@@ -96,16 +103,12 @@ static void prose(struct page *page, enum prose style, const char *text)
 
 static void command(struct page *page, const char *shell_line)
 {
-    SCOPED(mem_free) char *escaped = plain_escape(page, shell_line);
+    SCOPED(mem_free) char *escaped = escape(page, shell_line, true);
     SCOPED(strlist_release) struct strlist lines = {0};
 
-    fold_command(escaped, plain_columns(page) - PLAIN_INDENT, &lines);
-    for (size_t i = 0; i < lines.count; i++) {
-        /* A line that goes on within a word must not be indented. */
-        const bool indented = i == 0 || text_starts(lines.items[i], "    ");
-
-        buf_printf(page->out, "%*s%s\n", indented ? PLAIN_INDENT : 0, "", lines.items[i]);
-    }
+    fold_command(escaped, PLAIN_INDENT, plain_columns(page), &lines);
+    for (size_t i = 0; i < lines.count; i++)
+        buf_printf(page->out, "%s\n", lines.items[i]);
 }
 
 const struct page_ops terminal_ops = {heading, prose, plain_sheet, command, "+/-", .brief = true};

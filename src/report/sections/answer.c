@@ -24,7 +24,7 @@ static void explain_verdict(struct buf *out, const struct report *report,
                             const struct metric *metric, const struct judgement *judgement)
 {
     const char *baseline = report_variant(report, report->baseline);
-    const char *direction = name_direction(metric, true, judgement->direction);
+    const char *direction = name_direction(metric, judgement->direction);
 
     switch (judgement->verdict) {
     case VERDICT_UNREPLICATED:
@@ -102,7 +102,7 @@ static void count_verdicts(struct buf *out, const struct case_set *set,
 
         if (outcome->verdicts[order[i]] && order[i] != except)
             buf_printf(out, "%s%zu %s", out->size > start ? ", " : "", outcome->verdicts[order[i]],
-                       name_verdict(set->metric, true, &kind));
+                       name_verdict(set->metric, &kind));
     }
 }
 
@@ -200,15 +200,14 @@ static void answer_case_set(struct page *page, const struct case_set *set)
 
 static bool is_alert(const struct note *note)
 {
-    static const char *const codes[] = {
-        NOTE_EMULATED,   NOTE_INSTRUCTIONS,  NOTE_UNSEEN,           NOTE_UNFINISHED,
-        NOTE_UNVERIFIED, NOTE_ORDER_UNKNOWN, NOTE_DIRECTION_ASSUMED};
+    static const char *const codes[] = {NOTE_EMULATED,   NOTE_INSTRUCTIONS, NOTE_UNSEEN,
+                                        NOTE_UNFINISHED, NOTE_UNVERIFIED,   NOTE_ORDER_UNKNOWN};
 
     for (size_t i = 0; i < COUNT_OF(codes); i++) {
         if (text_equal(note->code, codes[i]))
             return true;
     }
-    return false;
+    return note_bars_gate(note);
 }
 
 static void add_alerts(struct page *page)

@@ -150,7 +150,9 @@ static void mark_one_by_one(struct page *page)
 {
     page_heading(page, HEADING_CASE_SET, NULL);
     if (!page->pending[HEADING_SECTION] && has_intervals(&page->report->analysis))
-        page_prose(page, PROSE_SMALL, "Intervals in this section hold one by one, not jointly.");
+        page_prose(
+            page, PROSE_SMALL,
+            "Intervals in this section hold one by one, not jointly, so they give no verdict.");
 }
 
 void section_why(struct page *page)

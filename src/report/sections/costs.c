@@ -26,7 +26,6 @@ void cost_columns(struct sheet *sheet)
 {
     sheet_column(sheet, "cost", COLUMN_NUMBER);
     sheet_column(sheet, "95% interval", COLUMN_TEXT);
-    sheet_column(sheet, "verdict", COLUMN_WRAPS);
 }
 
 void cost_cells(struct sheet *sheet, const struct report *report,
@@ -38,7 +37,9 @@ void cost_cells(struct sheet *sheet, const struct report *report,
 
     if (judgement->cost.defined) {
         sheet_toned_cell(sheet, say_cost(judgement).text,
-                         tone_of(judgement) == TONE_DOUBT ? TONE_PLAIN : tone_of(judgement));
+                         !comparison->primary || tone_of(judgement) == TONE_DOUBT
+                             ? TONE_PLAIN
+                             : tone_of(judgement));
         sheet_cell(sheet, say_interval(judgement).text);
     } else if (change->value == 0 && estimate_half_width(change) == 0) {
         sheet_cell(sheet, "0");
@@ -51,8 +52,6 @@ void cost_cells(struct sheet *sheet, const struct report *report,
         sheet_cell(sheet, say("%s%s", turned ? "by " : "", say_change(change, scale).text).text);
         sheet_cell(sheet, say_change_interval(change, scale).text);
     }
-    sheet_toned_cell(sheet, name_verdict(metric, comparison->primary, judgement),
-                     tone_of(judgement));
 }
 
 static void verdict_columns(struct page *page, struct sheet *sheet)
@@ -60,6 +59,7 @@ static void verdict_columns(struct page *page, struct sheet *sheet)
     if (page->ops->ratios)
         sheet_column(sheet, "ratio", COLUMN_NUMBER);
     cost_columns(sheet);
+    sheet_column(sheet, "verdict", COLUMN_WRAPS);
     sheet_column(sheet, "needs", COLUMN_NUMBER);
 }
 
@@ -70,6 +70,10 @@ static void verdict_cells(struct page *page, struct sheet *sheet,
         if (page->ops->ratios)
             sheet_cell(sheet, say_ratio(&comparison->judgement).text);
         cost_cells(sheet, page->report, comparison);
+        sheet_toned_cell(sheet,
+                         name_verdict(&report_series(page->report, comparison->variant)->metric,
+                                      &comparison->judgement),
+                         tone_of(&comparison->judgement));
         if (comparison->judgement.rounds_needed)
             sheet_cell(sheet, say("~%" PRIu64, comparison->judgement.rounds_needed).text);
     }

@@ -27,7 +27,8 @@ bool section_first_look(struct page *page);
 
 /* A heading for the case set, if the report has several or the case set's basis must be marked. */
 void heading_for_case_set(struct page *page, const struct case_set *set);
-/* The columns of a comparison, and its cells: cost, interval, verdict. */
+/* The columns of a comparison, and its cells: cost and interval. Only a primary one, whose
+ * interval holds jointly with the others, may get a verdict beside them. */
 void cost_columns(struct sheet *sheet);
 void cost_cells(struct sheet *sheet, const struct report *report,
                 const struct comparison *comparison);

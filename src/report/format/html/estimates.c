@@ -20,7 +20,7 @@ static void add_cost(struct ranges *ranges, const char *label, const struct case
                               : decided ? MARK_DOT
                                         : MARK_RING,
                               tone_of(judgement), judgement->cost, say_cost(judgement),
-                              say_interval(judgement), name_verdict(set->metric, true, judgement)});
+                              say_interval(judgement), name_verdict(set->metric, judgement)});
 }
 
 static void add_heading(struct ranges *ranges, struct buf *text)
