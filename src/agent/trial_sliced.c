@@ -168,26 +168,14 @@ static bool choose_freezer(struct trial *trial, struct error *err)
     return true;
 }
 
-/* A fresh order, so that no job always follows the same one; but none goes twice in a row. */
-static void draw_cycle(struct random *random, uint32_t *order, size_t count)
-{
-    const uint32_t last = order[count - 1];
-
-    do
-        random_order(random, order, count);
-    while (count > 1 && order[0] == last);
-}
-
 static bool take_turns(struct trial *trial, struct player *players, struct error *err)
 {
     SCOPED(mem_free) uint32_t *order = mem_new(trial->count, sizeof *order);
     struct random random = random_stream(trial->turns.seed, 0);
 
-    for (uint32_t i = 0; i < trial->count; i++)
-        order[i] = i;
-    for (bool busy = true; busy; draw_cycle(&random, order, trial->count)) {
-        /* Uneven from cycle to cycle, so that periodic noise cannot keep hitting one job. */
-        const double length_s = trial->turns.slice_s * (0.75 + random_fraction(&random) / 2);
+    random_order(&random, order, trial->count);
+    for (bool busy = true; busy;) {
+        const double length_s = turns_draw_cycle(&trial->turns, &random, order, trial->count);
 
         busy = false;
         for (size_t i = 0; i < trial->count; i++) {

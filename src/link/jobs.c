@@ -37,17 +37,24 @@ static bool take_results(const struct message *reply, struct job_result *results
     return error_set(err, ERROR_FAILED, "the agent's reply lacks a result");
 }
 
-bool link_run(struct link *link, const struct job *jobs, size_t count, const struct turns *turns,
-              struct job_result *results, struct turns_result *overall, struct error *err)
+bool link_begin_run(struct link *link, const struct job *jobs, size_t count,
+                    const struct turns *turns, struct error *err)
 {
     SCOPED(message_release) struct message request = link_request("run");
-    SCOPED(message_release) struct message reply = {0};
 
     if (turns)
         wire_add_turns(&request, turns);
     for (size_t i = 0; i < count; i++)
         wire_add_job(&request, "job", &jobs[i]);
-    if (!link_call(link, &request, patience_s(jobs, count), &reply, err) ||
+    return link_send(link, &request, err);
+}
+
+bool link_end_run(struct link *link, const struct job *jobs, size_t count,
+                  struct job_result *results, struct turns_result *overall, struct error *err)
+{
+    SCOPED(message_release) struct message reply = {0};
+
+    if (!link_receive(link, patience_s(jobs, count), &reply, err) ||
         !take_results(&reply, results, count, err))
         return false;
     if (overall)
@@ -56,6 +63,13 @@ bool link_run(struct link *link, const struct job *jobs, size_t count, const str
             message_int(&reply, "escaped") != 0, message_int(&reply, "stalled") != 0,
             wire_take_cpu_split(&reply)};
     return true;
+}
+
+bool link_run(struct link *link, const struct job *jobs, size_t count, const struct turns *turns,
+              struct job_result *results, struct turns_result *overall, struct error *err)
+{
+    return link_begin_run(link, jobs, count, turns, err) &&
+           link_end_run(link, jobs, count, results, overall, err);
 }
 
 bool link_run_step(struct link *link, const struct job *job, struct error *err)

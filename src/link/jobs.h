@@ -12,6 +12,11 @@
  * JOB_RUNNING. `turns` and `overall` may be NULL. */
 bool link_run(struct link *link, const struct job *jobs, size_t count, const struct turns *turns,
               struct job_result *results, struct turns_result *overall, struct error *err);
+/* Its two halves, as link_send and link_receive. */
+bool link_begin_run(struct link *link, const struct job *jobs, size_t count,
+                    const struct turns *turns, struct error *err);
+bool link_end_run(struct link *link, const struct job *jobs, size_t count,
+                  struct job_result *results, struct turns_result *overall, struct error *err);
 
 /* Runs one untimed job. Unless it exits with 0, fails with the end of its output. */
 bool link_run_step(struct link *link, const struct job *job, struct error *err);

@@ -4,6 +4,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+#include "base/random.h"
 #include "protocol/cpu_split.h"
 
 enum turn_style {
@@ -33,3 +34,9 @@ struct turns_result {
     bool stalled;          /* a job waited for seconds, perhaps for a frozen one: likewise */
     struct cpu_split cpu;
 };
+
+/* Replaces the last cycle's `order` with a fresh one, so that no job always follows the same one,
+ * and none goes twice in a row. Returns the length of its turns, which is uneven from cycle to
+ * cycle, so that periodic noise cannot keep hitting one job. */
+double turns_draw_cycle(const struct turns *turns, struct random *random, uint32_t *order,
+                        size_t count);

@@ -38,6 +38,20 @@ bool connection_open(struct connection *connection, const struct spec *spec, siz
     return false;
 }
 
+bool connection_open_sibling(struct connection *parent, size_t index, struct connection *sibling,
+                             struct error *err)
+{
+    /* No two entries share a number. */
+    *sibling = (struct connection){parent->spec, parent->index, .boots = parent->boots,
+                                   .entries = parent->entries++, .is_sibling = true};
+    return parent->target.ops->siblings->open(&parent->target, index, &sibling->target, err);
+}
+
+bool connection_set_paused(struct connection *sibling, bool paused, struct error *err)
+{
+    return sibling->target.ops->siblings->set_paused(&sibling->target, paused, err);
+}
+
 bool connection_enter(struct connection *connection, const struct boot_request *boot,
                       struct error *err)
 {
@@ -72,7 +86,8 @@ bool connection_close(struct connection *connection, bool paused, struct error *
     interrupt_shield(was_shielded);
     target_destroy(&connection->target);
     snapshot_release(&connection->seen);
-    free(connection->boots);
+    if (!connection->is_sibling)
+        free(connection->boots);
     *connection = (struct connection){0};
     return closed;
 }

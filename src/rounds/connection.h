@@ -11,12 +11,17 @@ struct connection {
     struct boot_request *boots; /* one for each variant */
     struct link *link;          /* NULL between entries */
     uint32_t entries;
+    bool is_sibling;      /* one of several guests that are up together */
     struct snapshot seen; /* of the machine that is entered */
 };
 
 bool connection_open(struct connection *connection, const struct spec *spec, size_t target_index,
                      const char *run_id, struct checkpoint *checkpoint,
                      const struct observer *observer, struct error *err);
+/* As sibling_ops.open and set_paused. */
+bool connection_open_sibling(struct connection *parent, size_t index, struct connection *sibling,
+                             struct error *err);
+bool connection_set_paused(struct connection *sibling, bool paused, struct error *err);
 /* `boot` as for target_ops.enter. */
 bool connection_enter(struct connection *connection, const struct boot_request *boot,
                       struct error *err);

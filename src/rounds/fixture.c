@@ -54,6 +54,7 @@ static struct case_state recall_case(const struct checkpoint *from, size_t index
         .work = mem_new(variants, sizeof(struct work_done)),
         .warm_entry = mem_new(variants, sizeof(uint32_t)),
         .whole = mem_new(variants, sizeof(struct whole_run)),
+        .checks = mem_new(variants, sizeof(struct turn_check)),
     };
 }
 
@@ -80,6 +81,9 @@ bool fixtures_set_up(struct fixtures *fixtures, const struct plan *plan,
     for (size_t index = 0; ok && index < plan->fixtures.count; index++) {
         const struct fixture_plan *group = &plan->fixtures.items[index];
         const struct workload_ops *ops = group->workload->ops;
+        /* What --setup starts would clash with its own copy. */
+        const bool stays_alone = group->workload->setup || (ops->slicing == SLICING_WITH_SERVICE &&
+                                                            connection->spec->slice_s < 0);
         SCOPED(mem_free) char *dir = text_format("%s/%zu", fixtures->scratch, index);
 
         if (!link_make_dir(connection->link, dir, 0700, 0, err))
@@ -110,8 +114,7 @@ bool fixtures_set_up(struct fixtures *fixtures, const struct plan *plan,
             .notes = &record->notes,
             .observer = target->observer,
             .changes_processes = switching->changes_processes,
-            /* What --setup starts would clash with its own copy. */
-            .slots = switching->can_coexist && !group->workload->setup ? switching->count : 1,
+            .slots = switching->can_coexist && !stays_alone ? switching->count : 1,
         };
         ok = !ops->set_up || ops->set_up(&fixture->workload, err);
     }
@@ -192,6 +195,8 @@ void fixtures_release(struct fixtures *fixtures, struct connection *connection)
             free(fixture->cases[j].work);
             free(fixture->cases[j].warm_entry);
             free(fixture->cases[j].whole);
+            free(fixture->cases[j].checks);
+            free(fixture->cases[j].in_turns);
         }
         free(fixture->cases);
         free(fixture->dir);

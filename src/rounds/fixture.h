@@ -14,6 +14,13 @@ struct whole_run {
     bool serial;
 };
 
+/* How one variant's turns with its server compare with the whole trials beside them. */
+struct turn_check {
+    struct running_mean waiting;
+    struct running_mean level_gap; /* the logarithm of whole over turns */
+    struct running_mean cost_gap;  /* less that of the first variant */
+};
+
 /* Owns its strings and arrays. */
 struct case_state {
     /* These outlast a resume. Each is 0 or NULL until it is settled. */
@@ -22,13 +29,16 @@ struct case_state {
     char *untraceable;     /* why they cannot be */
     char *unfit_for_turns; /* what running it has shown */
 
-    struct work_done *work;  /* by variant */
-    bool is_work_unequal;    /* and the user has been told */
-    bool is_watched;         /* it has had a run in which the agent looked at its peers */
-    uint32_t *warm_entry;    /* by variant: the entry to the target in which it was warmed up */
-    struct whole_run *whole; /* by variant */
-    bool slices_agree;       /* with those whole runs */
-    uint32_t disagreements;  /* sliced trials in a row that did not */
+    struct work_done *work;    /* by variant */
+    bool is_work_unequal;      /* and the user has been told */
+    bool is_watched;           /* it has had a run in which the agent looked at its peers */
+    uint32_t *warm_entry;      /* by variant: the entry to the target in which it was warmed up */
+    struct whole_run *whole;   /* by variant */
+    bool slices_agree;         /* with those whole runs */
+    uint32_t disagreements;    /* sliced trials in a row that did not */
+    struct turn_check *checks; /* by variant */
+    char *in_turns;            /* the metrics that turns gave, as HOST_FACT_TURNS lists them */
+    bool owes_swap;            /* its stored whole trials are yet to replace its stored turns */
 };
 
 /* Owns its strings and arrays; borrows the specification and the switching. */
@@ -39,7 +49,8 @@ struct fixture {
     size_t first_case; /* in the plan */
     char *dir, *key;
     struct case_state *cases;
-    bool has_samples; /* in the results file */
+    const char *guests_obstacle; /* NULL where the variants' guests can be up together; static */
+    bool has_samples;            /* in the results file */
     /* Over its timed trials: in the jobs' trees, and elsewhere on the machine. */
     double wall_s, inside_cpu_s, outside_cpu_s;
     struct foreign_work foreign;

@@ -32,13 +32,14 @@ static size_t baseline_of(const struct store *store)
     return name && strlist_find(header->variants, name, &index) ? index : 0;
 }
 
-bool host_open(struct host *host, struct error *err)
+/* Reads the host's record and its rounds so far from the store. */
+static bool recall(struct host *host, struct host_record *record, struct error *err)
 {
-    const struct spec *spec = host->spec;
-    const size_t variants = spec->variants.count, cases = host->plan->cases.count;
+    const size_t variants = host->spec->variants.count, cases = host->plan->cases.count;
     struct host_history history = {0};
-    bool ok = store_recall(host->store, host->index, &host->record, &history, err);
+    bool ok = store_recall(host->store, host->index, record, &history, err);
 
+    round_means_release(&host->means);
     host->means = (struct round_means){cases, variants, history.visits, history.seconds};
     for (size_t i = 0; ok && i < history.burdens.count; i++) {
         const struct stored_burden *stored = &history.burdens.items[i];
@@ -53,6 +54,15 @@ bool host_open(struct host *host, struct error *err)
     if (ok && history.burdens.count < history.visits * cases)
         ok = error_set(err, ERROR_USAGE, "the results file is damaged: a visit lacks its samples");
     free(history.burdens.items);
+    return ok;
+}
+
+bool host_open(struct host *host, struct error *err)
+{
+    const struct spec *spec = host->spec;
+    const size_t variants = spec->variants.count, cases = host->plan->cases.count;
+    const bool ok = recall(host, &host->record, err);
+
     host->stopping = (struct stopping){
         .rounds = spec->rounds,
         .precision_pct = spec->precision_pct,
@@ -145,13 +155,36 @@ static void show_progress(const struct host *host, const struct batch *batch)
     host->observer->progress(host->observer->context, &progress);
 }
 
+/* Where whole trials have contradicted the turns, theirs become the values of the rounds so far. */
+static bool let_whole_trials_stand(struct host *host, struct error *err)
+{
+    for (size_t f = 0; f < host->fixtures.count; f++) {
+        const struct fixture *fixture = &host->fixtures.items[f];
+
+        for (size_t i = 0; i < fixture->workload.case_count; i++) {
+            SCOPED(host_record_release) struct host_record as_stored = {0};
+
+            if (!fixture->cases[i].owes_swap)
+                continue;
+            fixture->cases[i].owes_swap = false;
+            host->stopping.met_at = host->stopping.checked = 0;
+            if (!store_swap_aside(host->store, host->index, &host->record,
+                                  (uint32_t)(fixture->first_case + i), err) ||
+                !recall(host, &as_stored, err))
+                return false;
+        }
+    }
+    return true;
+}
+
 static bool commit(struct host *host, struct batch *batch, double seconds, struct error *err)
 {
     for (size_t i = 0; i < batch->count; i++)
         batch->records[i].seconds = seconds / (double)batch->count;
     fixtures_save(&host->fixtures);
     timing_record(&host->fixtures, &host->record);
-    if (!store_commit(host->store, host->index, &host->record, batch->records, batch->count, err))
+    if (!let_whole_trials_stand(host, err) ||
+        !store_commit(host->store, host->index, &host->record, batch->records, batch->count, err))
         return false;
     for (const struct visit_record *r = batch->records; r < batch->records + batch->count; r++) {
         for (size_t i = 0; i < r->trials.count; i++) {
@@ -193,6 +226,7 @@ static bool measure(struct host *host, struct error *err)
         !fixtures_set_up(&host->fixtures, host->plan, &host->switching, &host->connection,
                          &host->record, err))
         return false;
+    timing_begin(&host->fixtures, &host->connection.target, &host->record, host->means.visits > 0);
     host->verifier = (struct verifier){&host->switching, &host->record, host->fixtures.scratch};
     return rounds_run(host->spec->seed, &host->stopping, &host->means, visit, host, &stopped, err);
 }

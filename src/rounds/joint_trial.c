@@ -2,10 +2,13 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "base/interrupt.h"
 #include "base/text.h"
 #include "link/jobs.h"
+#include "rounds/guests.h"
+#include "rounds/timing.h"
 #include "workload/hooks.h"
 #include "workload/steps.h"
 #include "workload/visit.h"
@@ -37,10 +40,11 @@ static bool clean_up(struct joint_trial *joint, bool ok, struct error *err)
 {
     struct error later;
 
-    for (size_t i = 0; i < joint->prepared; i++) {
+    for (size_t i = 0; fixture_of(joint)->spec->cleanup && i < joint->prepared; i++) {
         const bool was_shielded = interrupt_shield(interrupt_has_come());
 
-        if (!steps_cleanup(&joint->visits[i].workload, case_of(joint), &later)) {
+        if (!visits_give_turn(joint->visits, joint->count, i, &later) ||
+            !steps_cleanup(&joint->visits[i].workload, case_of(joint), &later)) {
             blame(joint, &joint->visits[i], &later);
             ok = error_follow(err, ok, &later);
         }
@@ -70,7 +74,7 @@ bool joint_trial_prepare(struct joint_trial *joint, struct visit *visits, size_t
         struct trial *trial = &joint->trials[i];
 
         trial->job.output = text_format("%s/output-%zu", fixture->dir, visit->slot);
-        if (!interrupt_check(err))
+        if (!interrupt_check(err) || !visits_give_turn(visits, count, i, err))
             return clean_up(joint, false, err);
         const bool prepared = steps_prepare(visit, case_of(joint), err);
         joint->prepared += prepared || err->kind == ERROR_INTERRUPTED;
@@ -82,11 +86,33 @@ bool joint_trial_prepare(struct joint_trial *joint, struct visit *visits, size_t
     return true;
 }
 
+/* The variants begin their turns frozen. */
+static bool run_jobs(struct joint_trial *joint, const struct job *jobs, struct error *err)
+{
+    struct connection *connection = joint->visits->connection;
+    SCOPED(mem_free)
+    struct connection **guests = mem_new(joint->count, sizeof(struct connection *));
+
+    for (size_t i = 0; joint->count > 1 && i < joint->count; i++) {
+        guests[i] = joint->visits[i].connection;
+        if (!visit_freeze(&joint->visits[i], true, err))
+            return false;
+    }
+    if (connection->is_sibling && joint->count > 1)
+        return guests_run(guests, jobs, joint->count, &joint->turns, joint->results,
+                          &joint->overall, err);
+    if (connection->target.basis == BASIS_INSTRUCTIONS)
+        return connection->target.ops->run_counted(&connection->target, jobs, &joint->turns,
+                                                   joint->results, &joint->overall,
+                                                   &joint->instructions, err);
+    return link_run(connection->link, jobs, joint->count, &joint->turns, joint->results,
+                    &joint->overall, err);
+}
+
 bool joint_trial_run(struct joint_trial *joint, enum turn_style style, double slice_s,
                      struct error *err)
 {
     const struct visit *first = joint->visits;
-    struct target *target = &first->connection->target;
     SCOPED(mem_free) struct job *jobs = mem_new(joint->count, sizeof *jobs);
     const uint32_t paced_turns = joint->trials[0].paced_turns;
 
@@ -97,12 +123,8 @@ bool joint_trial_run(struct joint_trial *joint, enum turn_style style, double sl
                                   .freezer = first->fixture->spec->freezer,
                                   .count = paced_turns,
                                   .seed = random_next(first->random)};
-    const bool ok = target->basis == BASIS_INSTRUCTIONS
-                        ? target->ops->run_counted(target, jobs, &joint->turns, joint->results,
-                                                   &joint->overall, &joint->instructions, err)
-                        : link_run(fixture_of(joint)->link, jobs, joint->count, &joint->turns,
-                                   joint->results, &joint->overall, err);
-    return ok || give_up(joint, joint->count == 1 ? joint->visits : NULL, err);
+    return run_jobs(joint, jobs, err) ||
+           give_up(joint, joint->count == 1 ? joint->visits : NULL, err);
 }
 
 const char *joint_trial_void_because(const struct joint_trial *joint)
@@ -159,7 +181,8 @@ static bool read_job(struct joint_trial *joint, size_t index, struct trial_outco
     const struct job_result *result = &joint->results[index];
     struct visit *visit = &joint->visits[index];
 
-    if (!link_require_success(fixture->link, &trial->job, result, err) ||
+    if (!visits_give_turn(joint->visits, joint->count, index, err) ||
+        !link_require_success(fixture->link, &trial->job, result, err) ||
         !workload_read(&visit->workload, case_of(joint), trial, result, outcome, err)) {
         if (fixture->spec->ops->explain && err->kind != ERROR_INTERRUPTED)
             fixture->spec->ops->explain(&visit->workload, err);
@@ -206,6 +229,18 @@ static bool must_do_equal_work(const struct joint_trial *joint, const struct tri
            (fixture_of(joint)->basis == BASIS_INSTRUCTIONS || readings_find(&usage, primary));
 }
 
+static void name_metrics(const struct readings *readings, char **out)
+{
+    SCOPED(buf_release) struct buf names = {0};
+    bool has_comma = false;
+
+    for (size_t i = 0; i < readings->count; i++) {
+        buf_printf(&names, "%s%s", i ? "," : "", readings->items[i].metric.name);
+        has_comma |= strchr(readings->items[i].metric.name, ',') != NULL;
+    }
+    text_assign(out, has_comma ? "*" : buf_str(&names));
+}
+
 bool joint_trial_finish(struct joint_trial *joint, uint32_t number, struct error *err)
 {
     const uint32_t case_index = (uint32_t)(joint->visits->fixture->first_case + joint->case_index);
@@ -218,6 +253,8 @@ bool joint_trial_finish(struct joint_trial *joint, uint32_t number, struct error
         joint->units = outcome.units;
         if (ok && number > 0 && must_do_equal_work(joint, &outcome))
             work_add_trial(visit_work(visit, joint->case_index), &joint->results[i].usage);
+        if (ok && number > 0 && joint->count > 1)
+            name_metrics(&outcome.readings, &visit->fixture->cases[joint->case_index].in_turns);
         if (ok && number > 0)
             *VEC_ADD(&visit->record->trials) =
                 (struct trial_record){case_index, number, outcome.readings};
@@ -253,7 +290,9 @@ bool joint_trial_do(struct visit *visits, size_t count, size_t case_index, uint3
     SCOPED(joint_trial_release) struct joint_trial joint = {0};
 
     return joint_trial_prepare(&joint, visits, count, case_index, err) &&
-           joint_trial_run(&joint, TURNS_WHOLE, 0, err) && joint_trial_finish(&joint, number, err);
+           joint_trial_run(&joint, TURNS_WHOLE, timing_choose(visits->fixture, case_index).turn_s,
+                           err) &&
+           joint_trial_finish(&joint, number, err);
 }
 
 bool trials_run_in_series(const struct series_entry *entries, size_t count, size_t case_index,

@@ -19,7 +19,8 @@ struct joint_trial {
 /* Runs the steps before the trial, and has the workload describe it. Release it even on failure. */
 bool joint_trial_prepare(struct joint_trial *joint, struct visit *visits, size_t count,
                          size_t case_index, struct error *err);
-/* Paced workers take their turns whatever `style` is. A job that fails is no failure yet. */
+/* Paced workers and guests take their turns whatever `style` is. A job that fails is no failure
+ * yet. */
 bool joint_trial_run(struct joint_trial *joint, enum turn_style style, double slice_s,
                      struct error *err);
 /* After a run in turns: NULL, or why its times mean nothing; static. */
@@ -32,7 +33,7 @@ bool joint_trial_finish(struct joint_trial *joint, uint32_t number, struct error
 bool joint_trial_abandon(struct joint_trial *joint, struct error *err);
 void joint_trial_release(struct joint_trial *joint);
 
-/* All of that, for one whole run or for paced workers. */
+/* All of that, for one whole run, for paced workers or for guests. */
 bool joint_trial_do(struct visit *visits, size_t count, size_t case_index, uint32_t number,
                     struct error *err);
 

@@ -5,6 +5,7 @@
 #include "base/clock.h"
 #include "rounds/counting.h"
 #include "rounds/joint_trial.h"
+#include "rounds/served.h"
 #include "rounds/slicing.h"
 #include "rounds/timing.h"
 #include "rounds/watched.h"
@@ -60,7 +61,8 @@ static bool run_whole(struct visit *visits, size_t count, size_t case_index, uin
                       uint32_t trials, struct error *err)
 {
     enum { LONGEST_SERIES = 256 };
-    const bool in_series = can_run_in_series(&visits->fixture->workload);
+    const bool in_series =
+        can_run_in_series(&visits->fixture->workload) && !visits->connection->is_sibling;
     struct series_entry series[LONGEST_SERIES];
     size_t queued = 0;
 
@@ -100,24 +102,30 @@ static bool run_trials(struct visit *visits, size_t count, size_t case_index, ui
         const enum timing_method method = method_for(visits, count, case_index);
         const uint32_t number = visits->half->half * trials + done + 1;
 
-        if (method == TIMING_PACED)
+        if (method == TIMING_PACED || method == TIMING_GUESTS)
             ok = joint_trial_do(visits, count, case_index, number, err);
         else if (method == TIMING_SLICED)
             ok = slicing_run(visits, count, case_index, number, err);
+        else if (method == TIMING_SERVED)
+            ok = served_run(visits, count, case_index, number, err);
         else
             return run_whole(visits, count, case_index, done, trials, err);
-        done += method_for(visits, count, case_index) == method;
+        if (method_for(visits, count, case_index) == method)
+            done++;
+        else if (method == TIMING_SERVED)
+            done = 0;
     }
     return ok;
 }
 
 bool measure_case(struct visit *visits, size_t count, size_t case_index, struct error *err)
 {
-    const bool in_turns = method_for(visits, count, case_index) >= TIMING_SLICED;
+    const enum timing_method method = method_for(visits, count, case_index);
+    const bool warms_itself = method == TIMING_SLICED || method == TIMING_PACED;
 
     for (size_t i = 0; i < count; i++) {
         if (!visits_give_turn(visits, count, i, err) ||
-            !warm_up(&visits[i], case_index, in_turns, err))
+            !warm_up(&visits[i], case_index, warms_itself, err))
             return false;
     }
     const uint32_t trials = fixture_trials(visits->fixture, case_index);

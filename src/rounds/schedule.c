@@ -1,6 +1,6 @@
 #include "rounds/schedule.h"
 
-enum purpose { FOR_VARIANTS, FOR_SLOTS, FOR_LISTS, FOR_VISITS };
+enum purpose { FOR_VARIANTS, FOR_SLOTS, FOR_LISTS, FOR_VISITS, FOR_WORK };
 
 static struct random stream(const struct half_round *half, enum purpose purpose, uint32_t label)
 {
@@ -41,4 +41,11 @@ void schedule_order(const struct half_round *half, uint32_t label, uint32_t *ord
 struct random schedule_stream(const struct half_round *half, uint32_t place)
 {
     return stream(half, FOR_VISITS, half->half * half->count + place);
+}
+
+uint64_t schedule_work_seed(const struct half_round *half)
+{
+    struct random random = stream(half, FOR_WORK, 0);
+
+    return random_next(&random);
 }

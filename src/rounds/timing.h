@@ -8,6 +8,8 @@ enum timing_method {
     TIMING_ALTERNATING, /* whole runs, in turn, of visits that are open together */
     TIMING_SLICED,      /* each variant's job is frozen while another runs */
     TIMING_PACED,       /* the workers take turns of their own accord */
+    TIMING_SERVED,      /* as sliced, for a client with its server; whole trials go beside them */
+    TIMING_GUESTS,      /* each variant's guest is paused while another runs */
 };
 
 struct timing {
@@ -16,6 +18,9 @@ struct timing {
     double turn_s;
 };
 
+/* After the set-up: what the target and the run's past allow. */
+void timing_begin(struct fixtures *fixtures, const struct target *target,
+                  const struct host_record *record, bool has_samples);
 struct timing timing_choose(const struct fixture *fixture, size_t case_index);
 /* Whether any of its cases needs the variants' visits open at the same time. */
 bool timing_needs_all_open(const struct fixture *fixture);

@@ -15,27 +15,38 @@ static const struct recipe *recipe_of(const struct visit *visit)
     return &visit->fixture->switching->recipes[visit->record->variant];
 }
 
-bool visit_open(struct visit *visit, size_t slot, struct error *err)
+bool visit_begin(struct visit *visit, size_t slot, struct error *err)
 {
     struct fixture *fixture = visit->fixture;
     const struct variant_spec *variant = &fixture->spec->variants.items[visit->record->variant];
     const struct workload_ops *ops = fixture->workload.spec->ops;
-    struct link *link = fixture->workload.link = visit->connection->link;
+    struct link *link = visit->connection->link;
 
     visit->dir = text_format("%s/%zu", fixture->dir, slot);
     visit->workload = (struct workload_visit){.fixture = &fixture->workload,
                                               .variant = variant->goal.name,
                                               .slot = slot,
+                                              .seed = schedule_work_seed(visit->half),
                                               .dir = visit->dir,
                                               .env = &variant->env};
     memcpy(visit->workload.switches, recipe_of(visit)->switches, sizeof visit->workload.switches);
     /* A boot that was cut short may have left its folder. */
-    visit->workload_opened = (!fixture->switching->boots || link_remove(link, visit->dir, err)) &&
+    visit->workload_opened = visit_freeze(visit, false, err) &&
+                             (!fixture->switching->boots || link_remove(link, visit->dir, err)) &&
                              link_make_dir(link, visit->dir, 0700, 0, err);
-    visit->set_up = visit->workload_opened && (!ops->open || ops->open(&visit->workload, err));
+    return (visit->workload_opened && (!ops->start || ops->start(&visit->workload, err))) ||
+           error_wrap(err, "variant '%s'", variant->goal.name);
+}
+
+bool visit_open(struct visit *visit, struct error *err)
+{
+    const struct workload_ops *ops = visit->fixture->workload.spec->ops;
+
+    visit->set_up =
+        visit_freeze(visit, false, err) && (!ops->open || ops->open(&visit->workload, err));
     return (visit->set_up && steps_setup(&visit->workload, err) &&
             visit_verify_services(visit, err)) ||
-           error_wrap(err, "variant '%s'", variant->goal.name);
+           error_wrap(err, "variant '%s'", visit->workload.variant);
 }
 
 bool visit_close(struct visit *visit, bool ok, struct error *err)
@@ -65,6 +76,10 @@ bool visit_freeze(struct visit *visit, bool frozen, struct error *err)
 {
     const struct strlist *services = &visit->workload.services;
 
+    if (!frozen)
+        visit->fixture->workload.link = visit->connection->link;
+    if (visit->connection->is_sibling)
+        return connection_set_paused(visit->connection, frozen, err);
     for (size_t i = 0; visit->frozen != frozen && i < services->count; i++) {
         if (!link_freeze(visit->connection->link, services->items[i], frozen, err))
             return false;
@@ -128,4 +143,9 @@ uint32_t visit_look_alike(const struct visit *visit)
 struct work_done *visit_work(const struct visit *visit, size_t case_index)
 {
     return &visit->fixture->cases[case_index].work[visit->record->variant];
+}
+
+struct turn_check *visit_turn_check(const struct visit *visit, size_t case_index)
+{
+    return &visit->fixture->cases[case_index].checks[visit->record->variant];
 }

@@ -19,14 +19,17 @@ struct visit {
     bool frozen; /* its services */
 };
 
-/* visit_close must follow, even after a failure. */
-bool visit_open(struct visit *visit, size_t slot, struct error *err);
+/* Makes its folder, and starts its server without waiting. visit_close must follow, even after a
+ * failure. */
+bool visit_begin(struct visit *visit, size_t slot, struct error *err);
+bool visit_open(struct visit *visit, struct error *err);
 /* Does all that it can. `ok` is how the visit went; the first failure stays in `err`. */
 bool visit_close(struct visit *visit, bool ok, struct error *err);
 
-/* Stops or continues its services. */
+/* Stops or continues its services, or its whole guest. Once continued, it is the visit that its
+ * fixture's link leads to. */
 bool visit_freeze(struct visit *visit, bool frozen, struct error *err);
-/* Leaves only the services of visits[index] running. */
+/* Leaves only visits[index] running. */
 bool visits_give_turn(struct visit *visits, size_t count, size_t index, struct error *err);
 
 /* These add to the visit's proofs, and fail with ERROR_STATE on a contradiction. */
@@ -38,3 +41,4 @@ bool visit_verify_services(struct visit *visit, struct error *err);
 uint32_t visit_look_alike(const struct visit *visit);
 
 struct work_done *visit_work(const struct visit *visit, size_t case_index);
+struct turn_check *visit_turn_check(const struct visit *visit, size_t case_index);
