@@ -10,6 +10,8 @@
 #include "target/boot/manual.h"
 
 struct local {
+    const struct boot_request *boots;
+    size_t count;
     struct strlist argv;
     struct child agent;
     int channel;
@@ -22,7 +24,6 @@ static bool local_open(struct target *target, const struct boot_request *boots, 
     SCOPED(mem_free) char *program = NULL;
     struct utsname names = {0};
 
-    (void)boots, (void)count;
     if (target->options->boot == BOOT_KEXEC || target->options->boot == BOOT_GRUB)
         return error_set(err, ERROR_USAGE,
                          "ktoll does not reboot the machine that it runs on: use --boot manual, or "
@@ -30,8 +31,8 @@ static bool local_open(struct target *target, const struct boot_request *boots, 
     if (!target_agent_program(NULL, true, &program, err))
         return false;
     struct local *local = mem_new(1, sizeof *local);
+    *local = (struct local){.boots = boots, .count = count, .channel = -1};
     strlist_add(&local->argv, program);
-    local->channel = -1;
     uname(&names);
     target->host = text_copy(*names.nodename ? names.nodename : "local");
     target->basis = BASIS_HARDWARE;
@@ -75,7 +76,8 @@ static bool local_enter(struct target *target, const struct boot_request *boot, 
     /* No lease: here the agent sees end-of-file for sure, and Ctrl-Z must not end a run. */
     if (!started ||
         !link_open(local->channel, local->channel, LINK_QUICK_S, 0, &local->link, err) ||
-        (target->can_boot && !manual_enter(target, local->link, boot, err))) {
+        (target->can_boot && (!manual_check(target, local->link, local->boots, local->count, err) ||
+                              !manual_enter(target, local->link, boot, err)))) {
         local_leave(target, err);
         return false;
     }

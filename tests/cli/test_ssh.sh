@@ -92,6 +92,22 @@ test_bad_input_is_refused_before_connecting() {
     [ ! -e calls ] || fail 'it connected'
 }
 
+test_a_dry_run_finds_a_kernel_missing() {
+    local target dry=("$KTOLL" run --dry-run --boot manual --variant a --variant b)
+    use_stand_in
+    for target in local ssh://box; do
+        expect 2 "${dry[@]}" --target $target --kernel absent -- true
+        has err "variant 'b'"
+        has err "/absent'"
+        expect 2 "${dry[@]}" --target $target --initrd absent -- true
+        expect 3 "${dry[@]}" --target $target --kernel installed:0.1 -- true
+        has err 'the kernel 0.1 is in neither'
+        expect 0 "${dry[@]}" --target $target --kernel ssh -- true
+    done
+    expect 2 "$KTOLL" run --dry-run --target qemu --accel tcg --kernel absent -- true
+    has err "/absent'"
+}
+
 test_this_machine_is_only_rebooted_by_hand() {
     expect 2 "$KTOLL" run --boot kexec --variant a --append nopti -- touch ran
     has err '--boot manual'

@@ -1,7 +1,10 @@
 #include "target/boot/manual.h"
 
+#include <unistd.h>
+
 #include "base/text.h"
 #include "kernel/image.h"
+#include "link/files.h"
 #include "target/boot/boot_line.h"
 #include "target/boot/booted.h"
 
@@ -88,6 +91,39 @@ static void ask_for(const struct target *target, const struct boot_request *boot
         error_add_line(err, "  kernel:       %s %s", goal->release, goal->build ? goal->build : "");
     error_add_line(err, "  command line: %s", goal->line);
     add_differences(err, plain, goal->line, "usual plus:", "usual minus:");
+}
+
+static bool check_request(struct link *link, const struct boot_request *boot, struct error *err)
+{
+    static const char *const traces[] = {"/lib/modules/", "/boot/vmlinuz-", "/boot/Image-",
+                                         "/boot/vmlinux-"};
+    const char *release = kernel_installed_release(boot->kernel);
+    const char *const files[] = {release ? NULL : boot->kernel, boot->initrd, boot->modules};
+    struct remote_info info = {.kind = REMOTE_MISSING};
+
+    for (size_t i = 0; i < COUNT_OF(files); i++) {
+        if (files[i] && access(files[i], F_OK) < 0)
+            return error_errno(err, ERROR_USAGE, "cannot find '%s'", files[i]);
+    }
+    for (size_t i = 0; release && i < COUNT_OF(traces) && info.kind == REMOTE_MISSING; i++) {
+        SCOPED(mem_free) char *path = text_format("%s%s", traces[i], release);
+
+        if (!link_stat(link, path, &info, err))
+            return false;
+    }
+    return !release || info.kind != REMOTE_MISSING ||
+           error_set(err, ERROR_STATE, "the kernel %s is in neither /boot nor /lib/modules",
+                     release);
+}
+
+bool manual_check(const struct target *target, struct link *link, const struct boot_request *boots,
+                  size_t count, struct error *err)
+{
+    for (size_t i = 0; i < count && !booted_usual_is_known(target); i++) {
+        if (!check_request(link, &boots[i], err))
+            return error_wrap(err, "variant '%s'", boots[i].variant);
+    }
+    return true;
 }
 
 bool manual_enter(struct target *target, struct link *link, const struct boot_request *boot,

@@ -8,6 +8,7 @@
 
 #include "base/text.h"
 #include "kernel/cmdline.h"
+#include "kernel/image.h"
 #include "link/files.h"
 #include "target/boot/boot_line.h"
 
@@ -152,13 +153,29 @@ static bool is_boot_foreseen(const struct reboot *reboot)
     return false;
 }
 
+static bool find_kernels(const struct reboot *reboot, struct error *err)
+{
+    const struct boot_host machine = session_machine(reboot->session);
+
+    for (size_t i = 0; i < reboot->count; i++) {
+        const struct boot_request found_only = {.variant = reboot->boots[i].variant,
+                                                .kernel = reboot->boots[i].kernel};
+        SCOPED(staged_release) struct staged files = {0};
+
+        if (kernel_installed_release(found_only.kernel) &&
+            !stage_variant(&machine, &found_only, NULL, &files, err))
+            return false;
+    }
+    return true;
+}
+
 bool reboot_survey(struct reboot *reboot, struct error *err)
 {
     const bool is_first = !booted_usual_is_known(reboot->session->target);
     SCOPED(booted_release) struct booted now = {0};
 
-    return find_home(reboot, &now, err) &&
-           (!is_first || !is_boot_foreseen(reboot) || check_host(reboot, err));
+    return find_home(reboot, &now, err) && (!is_first || !is_boot_foreseen(reboot) ||
+                                            (check_host(reboot, err) && find_kernels(reboot, err)));
 }
 
 static bool write_file(const struct reboot *reboot, const char *name, const char *text,

@@ -78,7 +78,9 @@ static bool reach_boot(struct target *target, const struct boot_request *boot, s
     if (boot && !target->can_boot)
         return error_set(err, ERROR_STATE, "%s is rebooted only with --allow-reboot", target->host);
     return session_connect(&ssh->session, err) &&
-           (!target->can_boot || manual_enter(target, ssh->session.link, boot, err));
+           (!target->can_boot ||
+            (manual_check(target, ssh->session.link, ssh->reboot.boots, ssh->reboot.count, err) &&
+             manual_enter(target, ssh->session.link, boot, err)));
 }
 
 static bool ssh_enter(struct target *target, const struct boot_request *boot, struct link **out,
