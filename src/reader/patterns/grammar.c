@@ -19,6 +19,7 @@ struct log {
     const struct rule *last_rule;
     bool is_muted;
     struct strlist headings;
+    const struct column *key;
     size_t key_column;
     char separator;
 };
@@ -124,10 +125,14 @@ static bool take_heading(struct log *log, const char *content)
         (char)(log->grammar->columns_are_aligned ? ' ' : fields_separator(content));
 
     fields_split(&cells, content, separator);
-    for (size_t i = 0; i < cells.count; i++) {
-        if (strcasecmp(cells.items[i], log->grammar->columns[0].heading) == 0) {
+    for (const struct column *key = log->grammar->columns; key->heading; key++) {
+        for (size_t i = 0; i < cells.count && (key == log->grammar->columns || key->can_lead);
+             i++) {
+            if (strcasecmp(cells.items[i], key->heading) != 0)
+                continue;
             strlist_release(&log->headings);
             strlist_extend(&log->headings, &cells);
+            log->key = key;
             log->key_column = i;
             log->separator = separator;
             return true;
@@ -164,7 +169,7 @@ static void read_row(struct log *log, const char *content)
     if (take_heading(log, content) || log->headings.count == 0)
         return;
     fields_split(&cells, content, log->separator);
-    if (!pattern_match(log->grammar->columns[0].pattern, fields_at(&cells, log->key_column), NULL))
+    if (!pattern_match(log->key->pattern, fields_at(&cells, log->key_column), NULL))
         return;
     if (cells.count != log->headings.count) {
         if (cells.count > 1)

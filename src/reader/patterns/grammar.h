@@ -24,6 +24,7 @@ struct rule {
 /* Of a table that the tool prints. The first finds the heading, and picks the rows that count. */
 struct column {
     const char *heading, *pattern;
+    bool can_lead; /* does the first one's job in a table without that */
 };
 
 /* Each list ends in a zeroed item. */

@@ -60,7 +60,9 @@ static bool match_number(struct matcher *matcher, const char *pattern, const cha
     struct capture capture = {.is_number = true, .text = text + strspn(text, BLANKS)};
     const char *unit = pattern + strcspn(pattern, " >"), *end = strchr(pattern, '>');
 
-    capture.size = number_size(capture.text);
+    const bool is_whole = unit < end && unit[1] == '#';
+
+    capture.size = is_whole ? strspn(capture.text, DIGITS) : number_size(capture.text);
     if (capture.size == 0)
         return false;
     copy_name(capture.name, pattern, (size_t)(unit - pattern));
@@ -74,7 +76,7 @@ static bool match_number(struct matcher *matcher, const char *pattern, const cha
         copy_name(capture.unit, text, size);
         return size > 0 && match_on(matcher, &capture, end + 1, text + size);
     }
-    if (unit < end)
+    if (unit < end && !is_whole)
         copy_name(capture.unit, unit + 1, (size_t)(end - unit - 1));
     return match_on(matcher, &capture, end + 1, text);
 }

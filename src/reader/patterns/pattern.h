@@ -5,7 +5,8 @@
  *   a comma        what stands between two cells of CSV, with their quotes
  *   {name}         as little of a word as will do; {name*} may hold blanks, {name#} only digits
  *   {name=value}   nothing, and gives `name` that value
- *   <name>         a number, after any blanks; <name ms> is printed in ms, <name ?> with its unit
+ *   <name>         a number, after any blanks; <name ms> is printed in ms, <name ?> with its unit,
+ *                  and <name #> has only digits
  *
  * What has no name is passed over. */
 #pragma once

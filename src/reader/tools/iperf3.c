@@ -23,6 +23,7 @@ struct log {
     struct sink *sink;
     struct flow flows[2]; /* from the client, and with --bidir to it */
     size_t open_line;     /* of a test that has given no summary yet, or 0 */
+    double target;        /* a stream's bits a second, if -V printed a limit; or 0 */
     bool is_reverse, is_echo;
 };
 
@@ -33,6 +34,12 @@ static void describe(struct run *run, const char *protocol, double streams, cons
         strmap_setf(&run->params, "streams", "%g", streams);
     if (direction)
         strmap_set(&run->params, "direction", direction);
+}
+
+static void check_target(struct sink *sink, double bits, double target)
+{
+    if (target > 0 && bits >= HELD_AT_TARGET * target)
+        sink->warn(sink, NOTE_CAPPED, "iperf3 held the rate that -b set; -b 0 lifts the limit");
 }
 
 static bool finish_flow(struct flow *flow, bool ok, struct error *err)
@@ -80,9 +87,13 @@ static bool read_summary(struct log *log, const char *content, const struct capt
              *role             ? (is_back ? "bidir-reverse" : "bidir")
              : log->is_reverse ? "reverse"
                                : NULL);
-    if (is_udp)
+
+    const struct reading *rate = readings_primary(&flow->result.run.readings);
+    if (rate && !flow->is_summed)
+        check_target(log->sink, rate->value * 1e6, log->target);
+    if (is_udp && log->target == 0)
         log->sink->warn(log->sink, NOTE_CAPPED,
-                        "iperf3 sends UDP no faster than -b, and only with -J says what that was");
+                        "iperf3 sends UDP no faster than -b; with -J it says what that was");
     log->open_line = 0;
     return true;
 }
@@ -99,6 +110,9 @@ static bool read_text(struct lines *lines, struct sink *sink, struct error *err)
             ok = finish(&log, ok, err);
             log.open_line = lines->number;
         }
+        if (!log.open_line && scan_after(content, "iperf3: error"))
+            sink->reject(sink, lines->number, content);
+        scan_value(content, "target bitrate:", &log.target);
         log.is_reverse |= scan_after(content, "reverse mode") != NULL;
         log.is_echo |= scan_after(content, "server output:") != NULL;
         if (ok && !log.is_echo &&
@@ -121,8 +135,7 @@ static bool read_sum(const json_t *settings, const json_t *sum, const char *dire
     describe(&result.run, protocol ? protocol : "TCP", streams, direction);
     if (!isnan(bits))
         readings_add(&result.run.readings, &throughput, bits / 1e6);
-    if (target > 0 && bits >= HELD_AT_TARGET * target)
-        sink->warn(sink, NOTE_CAPPED, "iperf3 held the rate that -b set; -b 0 lifts the limit");
+    check_target(sink, bits, target);
     return result_finish(&result, err);
 }
 
@@ -156,5 +169,5 @@ const struct format format_iperf3 = {
     "iperf3",
     .read = read_iperf3,
     .marks = PATTERNS("connecting to host {},port <>", "[{*} sec <> {} <> {}/sec{*} receiver",
-                      "{*}version\":~\"iperf 3"),
+                      "{*}version\":~\"iperf 3", "iperf3: error"),
 };

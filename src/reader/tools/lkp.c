@@ -1,5 +1,6 @@
 /* The comparison in a mail of the kernel test robot (LKP). Each commit is a variant and each table
  * a case. It prints only means, and only those that changed. */
+#include <stdlib.h>
 #include <string.h>
 
 #include "base/text.h"
@@ -33,6 +34,8 @@ struct mail {
     VEC(struct row) rows;
     struct index seen; /* a mail may show a row twice: in an excerpt, and in full */
     char *previous;
+    bool is_encoded;
+    struct buf decoded;
 };
 
 static void read_headline(struct mail *mail, const char *content)
@@ -94,10 +97,11 @@ static bool is_result(const struct mail *mail, const char *name)
 
     return strmap_get(&mail->headlines, name) ||
            (name[strlen(source)] && !pattern_match("<>", name, NULL) &&
-            !name_is_among(source, MONITORS) && !scan_find(name, ".time."));
+            !name_is_among(source, MONITORS) && !scan_find(name, ".time.") &&
+            !text_ends(name, "_idle"));
 }
 
-/* "120000 ± 3%  -20.0%  96000 ± 2%  NAME": a change has a sign, and a deviation a percent mark. */
+/* "120000 ± 3%  -20.0%  96000 ± 2%  NAME": a change has a sign or a percent mark. */
 static void read_row(struct mail *mail, const char *content, size_t line)
 {
     SCOPED(strlist_release) struct strlist words = {0};
@@ -106,8 +110,10 @@ static void read_row(struct mail *mail, const char *content, size_t line)
     strlist_split(&words, content, " \t");
 
     const char *name = words.items[words.count - 1];
-    if (!is_result(mail, name) || mail->rows.count >= MOST_METRICS ||
-        (!pattern_match("{*} +<>", content, NULL) && !pattern_match("{*} -<>", content, NULL)))
+    const bool has_change =
+        pattern_match("{*} +<>", content, NULL) || pattern_match("{*} -<>", content, NULL);
+
+    if (!is_result(mail, name) || mail->rows.count >= MOST_METRICS)
         return;
     for (size_t i = 0; i + 1 < words.count; i++) {
         if (pattern_match("<>$", words.items[i], NULL))
@@ -117,7 +123,8 @@ static void read_row(struct mail *mail, const char *content, size_t line)
         SCOPED(mem_free)
         char *message = text_format("line %zu is wrapped, or lacks a figure for some commit", line);
 
-        mail->sink->warn(mail->sink, "skipped-row", message);
+        if (has_change) /* or else it is part of a plot */
+            mail->sink->warn(mail->sink, "skipped-row", message);
         strlist_release(&row.values);
         return;
     }
@@ -192,12 +199,40 @@ static void name_commits(struct mail *mail)
     }
 }
 
+/* A mail that is saved raw may be quoted-printable, which wraps each row in the middle. */
+static const char *next_content(struct mail *mail, struct lines *lines)
+{
+    const char *line = prefix_next_line(lines);
+
+    if (!line)
+        return NULL;
+    if (scan_after(line, "content-transfer-encoding:"))
+        mail->is_encoded = scan_find(line, "quoted-printable") != NULL;
+    if (!mail->is_encoded)
+        return scan_content(line);
+    buf_truncate(&mail->decoded, 0);
+    while (line && *line && mail->decoded.size < MOST_LINE_BYTES) {
+        if (text_equal(line, "=")) {
+            line = prefix_next_line(lines);
+        } else if (*line == '=' && strspn(line + 1, "0123456789ABCDEF") >= 2) {
+            const long byte = strtol((char[]){line[1], line[2], '\0'}, NULL, 16);
+
+            /* No figure or name needs more than ASCII. */
+            buf_putc(&mail->decoded, (char)(byte >= ' ' && byte <= '~' ? byte : ' '));
+            line += 3;
+        } else {
+            buf_putc(&mail->decoded, *line++);
+        }
+    }
+    return scan_content(buf_str(&mail->decoded));
+}
+
 static bool read_lkp(struct lines *lines, struct sink *sink, struct error *err)
 {
     struct mail mail = {.sink = sink, .previous = text_copy("")};
     bool ok = true;
 
-    for (const char *content; ok && (content = prefix_next_content(lines));) {
+    for (const char *content; ok && (content = next_content(&mail, lines));) {
         if (!*content)
             continue;
         if (scan_find(mail.previous, "testcase") && pattern_match("{}/{}:$", mail.previous, NULL)) {
@@ -219,6 +254,7 @@ static bool read_lkp(struct lines *lines, struct sink *sink, struct error *err)
     index_release(&mail.seen);
     mem_free(&mail.rows.items);
     mem_free(&mail.previous);
+    buf_release(&mail.decoded);
     return ok;
 }
 

@@ -167,6 +167,7 @@ const struct format format_lmbench = {
                       "signal handler {}: <> microseconds", "select on {*}: <> microseconds",
                       "pagefaults on {*}: <> microseconds", "protection fault: <> microseconds",
                       "{} latency: <> microseconds", "{} latency using {}: <> microseconds",
-                      "{} connection cost{*}: <> microseconds", "fcntl lock latency: ",
-                      "af_unix sock stream ", "pipe bandwidth: <> mb/sec", "size={} ovr=<>"),
+                      "{} connection cost{*}: <> microseconds",
+                      "fcntl lock latency: ", "af_unix sock stream ", "pipe bandwidth: <> mb/sec",
+                      "size={} ovr=<>", "{} <> microseconds: <> microseconds"),
 };

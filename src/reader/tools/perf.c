@@ -31,10 +31,13 @@ struct log {
 };
 
 static const char *const usual_events[] = {
-    "cycles", "instructions", "task-clock",    "cpu-",
-    "cpu_",   "cpu/",         "page-faults",   "context-switches",
-    "branch", "cache-",       "duration_time", "dtlb-",
-    "itlb-",  "l1-",          "llc-",          "raw_syscalls:",
+    "cycles",      "instructions", "task-clock",     "cpu-",
+    "cpu_",        "cpu/",         "page-faults",    "context-switches",
+    "branch",      "cache-",       "duration_time",  "dtlb-",
+    "itlb-",       "l1-",          "llc-",           "raw_syscalls:",
+    "syscalls:",   "sched:",       "minor-faults",   "major-faults",
+    "faults",      "ref-cycles",   "stalled-cycles", "user_time",
+    "system_time",
 };
 
 static void copy_word(char out[static WORD_BYTES], const char *text, size_t size)
@@ -57,7 +60,15 @@ static bool has_open_slash(const char *event)
     return strchr(event, '/') && strchr(event, '/') == strrchr(event, '/');
 }
 
-/* [TIME,][CPU,]VALUE,UNIT,EVENT,[VARIANCE%,]RUNNING,PERCENT,... perf quotes nothing, so a decimal
+/* How many fields name a place: "CPU3", or "S0-D0-C1" and how many CPUs that has. */
+static size_t place_fields(const char *text)
+{
+    if (text_starts(text, "CPU"))
+        return 1;
+    return (*text == 'S' || *text == 'N') && text[1] >= '0' && text[1] <= '9' ? 2 : 0;
+}
+
+/* [TIME,][PLACE,]VALUE,UNIT,EVENT,[VARIANCE%,]RUNNING,PERCENT,... perf quotes nothing, so a decimal
  * comma, and a comma in an event's name, make two fields of one. */
 static bool parse_separated(const char *content, struct count *out)
 {
@@ -66,16 +77,17 @@ static bool parse_separated(const char *content, struct count *out)
     size_t at = 0;
     double number;
 
-    if ((*start < '0' || *start > '9') && !text_starts(start, "CPU"))
+    if ((*start < '0' || *start > '9') && !place_fields(start))
         return false;
     fields_split(&fields, content, (char)(strchr(content, '|') ? '|' : fields_separator(content)));
     *out = (struct count){.time = NAN};
     if (strpbrk(fields_at(&fields, 0), ".,") &&
-        (is_number(fields_at(&fields, 1), &number) || text_starts(fields_at(&fields, 1), "CPU")) &&
+        (is_number(fields_at(&fields, 1), &number) || place_fields(fields_at(&fields, 1))) &&
         !is_number(fields_at(&fields, at++), &out->time))
         return false;
-    if (text_starts(fields_at(&fields, at), "CPU"))
-        snprintf(out->place, WORD_BYTES, "%s", fields_at(&fields, at++));
+    if (place_fields(fields_at(&fields, at)))
+        snprintf(out->place, WORD_BYTES, "%s", fields_at(&fields, at));
+    at += place_fields(out->place);
 
     char value[WORD_BYTES];
     const bool is_split = is_digits(fields_at(&fields, at + 1));
@@ -180,7 +192,8 @@ static bool add_count(struct log *log, const struct count *count, size_t line, s
     const bool repeats = readings_find(&log->run.readings, count->event) &&
                          text_equal(count->place, log->first_place);
 
-    if (repeats && log->in_block)
+    /* --summary adds up the intervals again. */
+    if ((repeats && log->in_block) || (!is_interval && log->last_time > 0))
         return true;
     if ((is_interval ? count->time < log->last_time : repeats) && !finish(log, line, sink, err))
         return false;
@@ -247,6 +260,10 @@ static bool read_line(struct log *log, const char *content, const struct lines *
     struct count count;
 
     if (rest || scan_after(content, "# started on")) {
+        if (rest && log->last_time > 0) { /* the --summary of those intervals */
+            readings_release(&log->run.readings);
+            log->last_time = 0;
+        }
         if (!finish(log, lines->number, sink, err))
             return false;
         if (rest)
@@ -285,7 +302,7 @@ static bool recognises(const char *content)
         parse_json(content, &count))
         return true;
     /* Most lines of a table of numbers end here, before they are split. */
-    if (!strpbrk(content, "-_/cC") || !parse_separated(content, &count))
+    if (!strpbrk(content, "-_/cCf") || !parse_separated(content, &count))
         return false;
     for (size_t i = 0; i < COUNT_OF(usual_events); i++) {
         if (scan_after(count.event, usual_events[i]))

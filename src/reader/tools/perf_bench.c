@@ -15,7 +15,7 @@ static const struct rule rules[] = {
     {"run summary [pid <>]: {threads#} threads{*} for {seconds#} secs"},
     {"run summary [pid <>]: {*} {threads#} threads"},
     {"total time:<wall s> [sec]"},
-    {"<time_per_op us> usecs/op"},
+    {"<time_per_op us> usecs/op$"},
     {"averaged <ops> operations/sec"},
     {"averaged <adds> add operations"},
     {"wokeup <> of <> threads in <latency ms> ms"},

@@ -2,13 +2,14 @@
 #include "reader/patterns/grammar.h"
 
 #define LONGEST_LATENCY_S 3.0 /* its histogram ends here */
-#define THREADS_TICK_S 0.25   /* with --threads it notices the end only this often */
+#define CLOCK_TICK_S 0.001
+#define THREADS_TICK_S 0.25 /* with --threads it notices the end only this often */
 
 static const struct rule rules[] = {
     {"====== lpush (needed to", RULE_BEGINS | RULE_MUTES},
     {"lpush (needed to"},
     {"====== {test*} ======", RULE_BEGINS},
-    {"<> requests completed in {_seconds} seconds"},
+    {"{_requests#} requests completed in {_seconds} seconds"},
     {"{clients#} parallel clients"},
     {"{size#} bytes payload"},
     {"multi-thread: yes{_threaded=1}"},
@@ -43,15 +44,17 @@ static void settle(struct result *result)
     struct run *run = &result->run;
     const struct reading *longest = readings_find(&run->readings, "latency_max");
     const struct reading *rate = readings_find(&run->readings, "rps");
+    const double requests = grammar_number(result, "_requests");
+    const double tick = grammar_number(result, "_threaded") > 0 ? THREADS_TICK_S : CLOCK_TICK_S;
 
     run->seconds = grammar_number(result, "_seconds");
     if (longest && longest->value >= LONGEST_LATENCY_S &&
         run_is_judged_by(run, result->sink, "latency"))
         result->sink->warn(result->sink, NOTE_CAPPED,
                            "redis-benchmark records any latency above 3 s as 3 s");
-    if (rate && run->seconds > 0 && grammar_number(result, "_threaded") > 0)
+    if (rate && requests > 0)
         run->readings.items[rate - run->readings.items].metric.resolution_pct =
-            100 * THREADS_TICK_S / run->seconds;
+            100 * tick * rate->value / requests;
 }
 
 static const struct grammar grammar = {"redis-benchmark", rules, metrics, columns,

@@ -7,6 +7,12 @@ static const struct rule rules[] = {
     {"stress-ng: {*}] failed: {#}: ", RULE_FAILS},
     {"stress-ng: {*}] {}: "}, /* the columns of --vmstat and its like */
     {"stress-ng: {*}] {stressor} <> <> <> <> <ops> <ops_per_cpu_second>"},
+    /* With --log-brief. */
+    {"dispatching hogs: {hogs*}", RULE_BEGINS},
+    {"unsuccessful run", RULE_FAILS},
+    {"failed: {#}: ", RULE_FAILS},
+    {"(secs) (secs) (secs) (real time)"},
+    {"{stressor} <> <> <> <> <ops> <ops_per_cpu_second>", RULE_FOLLOWS | RULE_REPEATS},
     {"stress-ng-version:", RULE_BEGINS},
     {"- stressor: {stressor}"},
     {"bogo-ops-per-second-real-time:<ops>"},
@@ -35,5 +41,5 @@ static bool read_stress_ng(struct lines *lines, struct sink *sink, struct error 
 const struct format format_stress_ng = {
     "stress-ng",
     .read = read_stress_ng,
-    .marks = PATTERNS("stress-ng: {*}[{#}] ", "stress-ng-version:"),
+    .marks = PATTERNS("stress-ng: {*}[{#}] ", "stress-ng-version:", "stressor bogo ops real time"),
 };

@@ -5,6 +5,9 @@ static const struct rule rules[] = {
     {"testcase:{test*}", RULE_BEGINS},
     {"average:<ops>$"},
     {"0,0,"}, /* the origin of its graphs */
+    /* Told to run one mode alone, it prints 0 and 0.00 for the other. */
+    {"{tasks#},0,0.00,{mode=threads}<ops #>,"},
+    {"{tasks#},{mode=processes}<ops #>,{},0,0.00,"},
     {0},
 };
 
