@@ -8,7 +8,7 @@ source "$SOURCE_DIR/tests/support/kernels.sh"
 test_files_knobs_and_the_scratch_disk() {
     need_guest 6.1
     need_program pgrep setpriv
-    expect_healthy_guests "files host_refuses_writes no_network knobs" "${RUN_GUEST[@]}"
+    expect_healthy_guests "files host_refuses_writes no_network knobs foreign_work" "${RUN_GUEST[@]}"
 }
 
 test_a_panic_shows_the_console() {

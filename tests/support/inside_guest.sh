@@ -91,6 +91,26 @@ check_host_refuses_writes() {
     has err "Read-only file system"
 }
 
+# In a guest, since no other machine is sure to be quiet.
+check_foreign_work() {
+    local run=("$KTOLL" run --variant a --variant b --rounds 1 --trials 1 --warmup 0
+        --scratch /ktoll/scratch)
+    # shellcheck disable=SC2016
+    local spin='for ((i = 0; i < 10000; i++)); do :; done'
+    local write='dd if=/dev/zero of=/ktoll/scratch/written bs=64k count=300 oflag=dsync'
+
+    expect 0 "${run[@]}" --slice off -o kernel.ktoll -- sh -c "$write"
+    lacks out "other tasks"
+    expect 0 "${run[@]}" --slice 20ms -o turns.ktoll -- bash -c "$spin"
+    lacks out "other tasks"
+    expect 0 "${run[@]}" --slice off -o server.ktoll --setup 'yes >/dev/null &' -- sleep 0.5
+    lacks out "other tasks"
+    yes >/dev/null &
+    expect 0 "${run[@]}" --slice off -o stranger.ktoll -- sleep 0.5
+    kill $!
+    has out "went to other tasks, most of all 'yes'"
+}
+
 check_panic() {
     echo c >/proc/sysrq-trigger
 }
