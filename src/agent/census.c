@@ -5,7 +5,6 @@
 #include <unistd.h>
 
 #include "agent/facts.h"
-#include "agent/operations.h"
 #include "base/clock.h"
 #include "base/text.h"
 
@@ -183,15 +182,14 @@ void census_release(struct census *census)
     *census = (struct census){0};
 }
 
-bool op_watch_idle(struct agent *agent, const struct message *request, struct message *reply,
-                   struct error *err)
+bool census_watch_idle(struct census *census, struct job_handles *handles, double seconds,
+                       struct message *reply, struct error *err)
 {
     bool ready;
 
-    renew(&agent->census);
-    if (!handles_await(&agent->handles, -1, clock_now() + message_real(request, "seconds"), &ready,
-                       err))
+    renew(census);
+    if (!handles_await(handles, -1, clock_now() + seconds, &ready, err))
         return false;
-    report(&agent->census, true, reply);
+    report(census, true, reply);
     return true;
 }

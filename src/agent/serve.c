@@ -39,6 +39,13 @@ static bool op_cancel(struct agent *agent, const struct message *request, struct
     return true;
 }
 
+static bool op_watch_idle(struct agent *agent, const struct message *request, struct message *reply,
+                          struct error *err)
+{
+    return census_watch_idle(&agent->census, &agent->handles, message_real(request, "seconds"),
+                             reply, err);
+}
+
 static bool op_goodbye(struct agent *agent, const struct message *request, struct message *reply,
                        struct error *err)
 {

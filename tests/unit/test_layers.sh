@@ -20,4 +20,11 @@ test_a_folder_includes_only_lower_ones() {
     [ $count -gt 100 ]
 }
 
+# A module is a source file with its header.
+test_no_modules_include_each_other() {
+    (cd "$SOURCE_DIR/src" && some grep -r '^#include "' -- *) |
+        sed -E 's/\.[ch]:#include "/ /; s/\.h".*//' >includes
+    expect 0 tsort includes
+}
+
 run_tests
