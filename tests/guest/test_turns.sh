@@ -1,0 +1,50 @@
+#!/usr/bin/env bash
+# Guests that are up together, and take turns.
+# shellcheck source=../support/lib.sh
+source "$(dirname "$0")/../support/lib.sh"
+# shellcheck source=../support/kernels.sh
+source "$SOURCE_DIR/tests/support/kernels.sh"
+
+PAIR=(--format json --variant short --append nap=0.1 --variant long --append nap=0.7)
+# It fails on a disk that another visit has used.
+# shellcheck disable=SC2016
+NAP=(-- sh -c 'mkdir /ktoll/scratch/mine && sleep "$(sed "s/.*nap=//" /proc/cmdline)"')
+
+guests_of() {
+    pgrep -d , -P "$1" qemu
+}
+
+has_two_guests() {
+    [[ $(guests_of "$1") == *,* ]]
+}
+
+have_ended() {
+    ! ps -o stat= -p "$1" | grep -qv '^Z'
+}
+
+# Only a guest whose boot is over has a pinned vCPU.
+are_both_up() {
+    [ "$(ps -L -o psr=,tid= -p "$(guests_of "$1")" | while read -r _ thread; do
+        taskset -pc "$thread"
+    done 2>/dev/null | grep -c ': [0-9]*$')" -ge 2 ]
+}
+
+test_a_killed_run_leaves_no_guest_and_resumes_in_turns() {
+    local controller children
+    need_guest 6.1
+    "${RUN_GUEST[@]}" "${PAIR[@]}" "${NAP[@]}" >out 2>err &
+    controller=$!
+    eventually 120 has_two_guests "$controller"
+    eventually 120 are_both_up "$controller"
+    children=$(pgrep -d , -P "$controller")
+    kill -KILL "$controller"
+    eventually 5 have_ended "$controller,$children"
+
+    expect 0 "$KTOLL" resume results.ktoll --format json
+    json_is '[.variants[].verification] == ["verified", "verified"]'
+    json_is '.comparisons[] | select(.metric == "wall")
+             | .turns and .baseline_stats.min >= 0.1 and .variant_stats.min >= 0.7'
+    [ "$(sqlite3 results.ktoll 'SELECT count(DISTINCT boot_id) FROM visits')" = 4 ]
+}
+
+run_tests

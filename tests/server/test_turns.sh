@@ -1,0 +1,60 @@
+#!/usr/bin/env bash
+# Servers that take turns, together with their clients.
+# shellcheck source=../support/lib.sh
+source "$(dirname "$0")/../support/lib.sh"
+# shellcheck source=../support/databases.sh
+source "$SOURCE_DIR/tests/support/databases.sh"
+
+SMALL=(--param db=mariadb --param tables=1 --param rows=1000 --param time=300ms --count off)
+LIO=(--param scale=16M --count off --variant plain --env PLANT=none --variant planted)
+
+# The planted server's sleeps are longer than a turn.
+plant() {
+    need_postgres
+    open_folder planted
+    cc -O2 -D_GNU_SOURCE -shared -fPIC -pthread -o plant.so "$SOURCE_DIR/bench/plant/server.c"
+    chmod 755 plant.so
+    PLANTED=(--env "LD_PRELOAD=$PWD/loaded.so" --env "PLANT_FILE=$PWD/planted/file" "${LIO[@]}"
+        --env PLANT=sleep)
+}
+
+fell_back_since() {
+    json_is 'all(.comparisons[]; .turns == false)'
+    json_is "any(.warnings[]; .code == \"slice-fallback\" and (.message | contains(\"$1\")))"
+}
+
+test_rates_come_from_turns_and_latencies_from_whole_trials() {
+    need_mariadb
+    measure 0 oltp "${SMALL[@]}" --variant a --variant b
+    json_is '[.comparisons[] | select(.primary) | .turns] == [true]'
+    json_is 'all(.comparisons[] | select(.metric | startswith("latency")); .turns == false)'
+    jq '[.comparisons[].metric] | sort' out >in-turns
+    measure 0 oltp "${SMALL[@]}" --variant a --variant b --slice off
+    json_is 'all(.comparisons[]; .turns == false)'
+    json_is "[.comparisons[].metric] | sort == $(cat in-turns)"
+}
+
+test_a_sleep_in_the_server_rules_turns_out() {
+    plant
+    ln -s plant.so loaded.so
+    measure 0 lio "${PLANTED[@]}"
+    fell_back_since "'planted' waits"
+}
+
+has_visits() {
+    [ "$(sqlite3 -readonly run.ktoll 'SELECT count(*) FROM visits' 2>/dev/null)" -gt 0 ] 2>/dev/null
+}
+
+test_whole_trials_replace_the_turns_that_were_stored() {
+    plant
+    cc -shared -o nothing.so -x c /dev/null
+    ln -s nothing.so loaded.so
+    { eventually 120 has_visits && ln -sf plant.so loaded.so; } &
+    measure 0 lio --rounds 3 "${PLANTED[@]}"
+    wait
+    fell_back_since "'planted' waits"
+    json_is '.comparisons[] | select(.primary) | .rounds == 3'
+    [ "$(sqlite3 run.ktoll "SELECT count(*) FROM series WHERE metric LIKE 'aside:%'")" -gt 0 ]
+}
+
+run_tests
