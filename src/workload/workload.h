@@ -148,7 +148,8 @@ struct workload_ops {
      * programs, checks room, loads data. */
     bool (*set_up)(struct workload_fixture *fixture, struct error *err);
     /* After `set_up`: NULL, or why this case needs whole runs; static. With `own_clock` the variant
-     * is a paused guest, in which a wait counts in full. */
+     * is a paused guest, in which a sleep counts in full; a pause still finishes its disk's work.
+     */
     const char *(*why_not_turns)(const struct workload_fixture *fixture,
                                  const struct workload_case *a_case, bool own_clock);
     /* May be called before `open`, so that several visits' servers start side by side. */

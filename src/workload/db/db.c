@@ -4,10 +4,36 @@
 #include <string.h>
 #include <sys/random.h>
 
+#include "base/clock.h"
+#include "base/random.h"
 #include "base/text.h"
 #include "link/files.h"
 
 enum { SPARE_CONNECTIONS = 16 };
+
+const char *db_why_not_turns(const struct db *db, bool writes, bool own_clock)
+{
+    if (!db_is_private(db))
+        return "ktoll did not start the server, and cannot freeze it";
+    if (writes)
+        return "it writes, and a commit's wait for the disk would go on between turns";
+    if (db_exceeds_cache(db))
+        return "its cache is below its data, and reads from the disk would go on between turns";
+    if (!own_clock && db->fixture->slots < db->fixture->variant_count)
+        return "there is no room for all the variants' servers at once";
+    return NULL;
+}
+
+/* Only what may take turns repeats its keys: it finds all of them cached anyway. */
+uint32_t db_seed(const struct workload_visit *visit)
+{
+    const bool repeats =
+        visit && (visit->purpose == PURPOSE_IN_TURNS || visit->purpose == PURPOSE_BESIDE_TURNS);
+    struct random random = repeats ? random_stream(visit->seed, visit->purpose)
+                                   : random_stream((uint64_t)(clock_now() * 1e9), 0);
+
+    return (uint32_t)(1 + random_next(&random) % (INT32_MAX - 1));
+}
 
 char *db_random_hex(size_t bytes)
 {

@@ -51,6 +51,7 @@ struct db_needs {
     double longest_trial_s;
     uint32_t connections, tables;
     bool uses_tcp;
+    bool is_serial; /* one process of the server does all the work */
     bool (*load)(struct db_server *server, struct error *err);
 };
 
@@ -94,6 +95,10 @@ static inline bool db_exceeds_cache(const struct db *db)
     return db_is_private(db) && db->cache_bytes < db->data_bytes;
 }
 
+/* For a workload's `why_not_turns`. */
+const char *db_why_not_turns(const struct db *db, bool writes, bool own_clock);
+/* From 1 to INT32_MAX - 1, for the client of the visit's present trial; with NULL, a new one. */
+uint32_t db_seed(const struct workload_visit *visit);
 /* A file in the data set's folder that only the server's user can read. */
 bool db_write_file(const struct db *db, const char *name, const char *text, struct error *err);
 /* `bytes` random bytes in hexadecimal; new. */

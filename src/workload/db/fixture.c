@@ -138,6 +138,8 @@ bool db_set_up(struct workload_fixture *fixture, const struct db_params *params,
         return false;
     if (!(db_is_private(db) ? db_provide_copies(db, err) : db_provide_schema(db, err)))
         return hide_password(db, err);
+    if (needs->is_serial && !db_exceeds_cache(db))
+        placement_narrow_server(&db->placement);
     record_arrangement(db);
     return true;
 }

@@ -10,7 +10,7 @@ struct lio_case {
     uint64_t blocks; /* in each session's table */
     uint64_t work_unit;
     double update_pct;
-    double seconds;
+    double seconds, seconds_in_turns;
     struct db_params db;
 };
 

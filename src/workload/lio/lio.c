@@ -14,6 +14,7 @@
 #include "workload/lio/profile.h"
 #include "workload/lio/sql.h"
 
+#define SAMPLE_S 0.25
 #define STRAY_READS 0.001 /* of the logical reads: more is not a cached run */
 #define FEW_READS 0.01    /* and fewer is not a physical one */
 
@@ -41,6 +42,7 @@ static bool set_up(struct workload_fixture *fixture, struct error *err)
         .settings = lio_settings,
         .size_params = "scale or sessions",
         .load_tool = "pgbench",
+        .is_serial = true,
         .load = load,
     };
 
@@ -48,14 +50,23 @@ static bool set_up(struct workload_fixture *fixture, struct error *err)
         const struct lio_case *shape = fixture->cases[i].parsed;
 
         needs.longest_trial_s = fmax(needs.longest_trial_s, shape->seconds);
+        needs.is_serial &= shape->sessions == 1 && shape->update_pct == 0;
         if (shape->sessions > needs.tables)
             needs.tables = needs.connections = (uint32_t)shape->sessions;
     }
     needs.data_bytes =
         (double)needs.tables * (double)first->blocks * (LIO_BLOCK_BYTES + INDEX_BYTES_PER_BLOCK);
-    snprintf(needs.data_key, sizeof needs.data_key, "lio-%" PRIu32 "x%" PRIu64, needs.tables,
+    snprintf(needs.data_key, sizeof needs.data_key, "blocks-%" PRIu32 "x%" PRIu64, needs.tables,
              first->blocks);
     return db_set_up(fixture, &first->db, &needs, err);
+}
+
+static const char *why_not_turns(const struct workload_fixture *fixture,
+                                 const struct workload_case *a_case, bool own_clock)
+{
+    const struct lio_case *shape = a_case->parsed;
+
+    return db_why_not_turns(fixture->state, shape->update_pct > 0, own_clock);
 }
 
 static bool start(struct workload_visit *visit, struct error *err)
@@ -78,34 +89,77 @@ static bool open_visit(struct workload_visit *visit, struct error *err)
     return db_execute(server, buf_str(&sql), err) || service_explain(&server->service, err);
 }
 
-static bool describe(struct workload_visit *visit, const struct workload_case *a_case,
-                     struct trial *out, struct error *err)
+static bool describe_run(struct workload_visit *visit, const struct lio_case *shape,
+                         struct lio_trial trial, struct job *job, struct error *err)
 {
     struct lio_visit *state = visit->state;
     const struct workload_fixture *fixture = visit->fixture;
-    const struct db *db = fixture->state;
     SCOPED(buf_release) struct buf script = {0};
-    struct job *job = &out->job;
-    struct lio_case shape = *(const struct lio_case *)a_case->parsed;
 
-    if (!db_evictor_aim(&state->server, err))
-        return false;
-    state->arrivals += shape.sessions;
-    if (visit->purpose == PURPOSE_OVERHEAD)
-        shape.seconds = 0;
+    trial.arrivals = state->arrivals += shape->sessions;
+    trial.seed = db_seed(visit);
     /* A guest's instruction count would take in the scan. Other counts lose it with the overhead.
      */
-    lio_sql_trial(&shape, !db_exceeds_cache(db) && fixture->basis != BASIS_INSTRUCTIONS,
-                  state->arrivals, &script);
+    trial.scans_first = !db_exceeds_cache(fixture->state) && fixture->basis != BASIS_INSTRUCTIONS;
+    lio_sql_trial(shape, &trial, &script);
     db_tool_job(&state->server, false, job);
     strlist_add_all(&job->argv, "--no-vacuum", "--transactions=1", "--file=-", NULL);
-    strlist_addf(&job->argv, "--client=%" PRIu64, shape.sessions);
-    job->input = text_format("%s/trial.sql", fixture->dir);
+    strlist_addf(&job->argv, "--client=%" PRIu64, shape->sessions);
+    job->input = text_format("%s/trial-%zu.sql", fixture->dir, visit->slot);
     job->timeout_s = fixture->spec->timeout_s > 0
                          ? fixture->spec->timeout_s
-                         : service_patience(db->fixture, shape.seconds + SPARE_S);
-    out->is_client = true;
+                         : service_patience(fixture, shape->seconds + SPARE_S);
     return link_write(fixture->link, job->input, buf_str(&script), script.size, 0600, 0, err);
+}
+
+static bool read_profile(struct link *link, const struct job *job, const struct lio_case *shape,
+                         struct lio_profile *out, struct error *err)
+{
+    SCOPED(buf_release) struct buf output = {0};
+
+    return link_read(link, job->output, MOST_OUTPUT, &output, err) &&
+           lio_profile_parse(buf_str(&output), shape, out, err);
+}
+
+/* A session's work in turns is found once and kept, so that all variants do the same. */
+static bool find_units(struct workload_visit *visit, const struct workload_case *a_case,
+                       uint64_t *out, struct error *err)
+{
+    const struct workload_fixture *fixture = visit->fixture;
+    const struct lio_case *shape = a_case->parsed;
+    const struct lio_trial sample = {.seconds = fmin(shape->seconds_in_turns, SAMPLE_S)};
+    SCOPED(mem_free) char *key = text_format("%s/units/%td", fixture->key, a_case - fixture->cases);
+    SCOPED(job_release) struct job job = {.output = text_format("%s/untimed.out", fixture->dir)};
+    struct lio_profile profile;
+
+    *out = checkpoint_count(fixture->checkpoint, "%s", key);
+    if (*out > 0)
+        return true;
+    if (!describe_run(visit, shape, sample, &job, err) ||
+        !link_run_step(fixture->link, &job, err) ||
+        !read_profile(fixture->link, &job, shape, &profile, err))
+        return false;
+    *out = (uint64_t)ceil(profile.reads / profile.db_time_s * shape->seconds_in_turns);
+    checkpoint_save_count(fixture->checkpoint, *out, "%s", key);
+    return true;
+}
+
+static bool describe(struct workload_visit *visit, const struct workload_case *a_case,
+                     struct trial *out, struct error *err)
+{
+    struct db_server *server = visit->state;
+    const struct lio_case *shape = a_case->parsed;
+    struct lio_trial trial = {.seconds = visit->purpose == PURPOSE_OVERHEAD ? 0 : shape->seconds};
+
+    if (visit->purpose == PURPOSE_BESIDE_TURNS)
+        trial.seconds = shape->seconds_in_turns / SERVICE_BESIDE_DIVISOR;
+    if (visit->purpose == PURPOSE_IN_TURNS) {
+        if (!find_units(visit, a_case, &trial.units, err))
+            return service_explain(&server->service, err);
+        service_share_turns(&server->service, LIO_START_MARK, &out->job);
+    }
+    out->is_client = true;
+    return db_evictor_aim(server, err) && describe_run(visit, shape, trial, &out->job, err);
 }
 
 static void check_caching(const struct db *db, const struct lio_case *shape,
@@ -132,15 +186,14 @@ static bool read_trial(struct workload_visit *visit, const struct workload_case 
                        const struct trial *trial, const struct job_result *result,
                        struct trial_outcome *out, struct error *err)
 {
-    struct link *link = visit->fixture->link;
-    SCOPED(buf_release) struct buf output = {0};
     struct lio_profile profile;
 
-    (void)result;
-    if (!link_read(link, trial->job.output, MOST_OUTPUT, &output, err) ||
-        !lio_profile_parse(buf_str(&output), a_case->parsed, &profile, err))
+    if (!read_profile(visit->fixture->link, &trial->job, a_case->parsed, &profile, err))
         return false;
-    lio_profile_add_readings(&profile, &out->readings);
+    if (visit->purpose == PURPOSE_IN_TURNS)
+        lio_profile_add_rates(&profile, result->wall_s, &out->readings);
+    else
+        lio_profile_add_readings(&profile, &out->readings);
     out->units = lio_logical_reads(&profile);
     check_caching(visit->fixture->state, a_case->parsed, &profile);
     return true;
@@ -154,9 +207,11 @@ const struct workload_ops workload_lio = {
     .params = lio_params,
     .param_count = LIO_PARAM_COUNT,
     .parsed_size = sizeof(struct lio_case),
+    .slicing = SLICING_WITH_SERVICE,
     .budget_s = 300,
     .parse = lio_case_parse,
     .set_up = set_up,
+    .why_not_turns = why_not_turns,
     .start = start,
     .open = open_visit,
     .describe = describe,

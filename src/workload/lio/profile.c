@@ -118,10 +118,17 @@ bool lio_profile_parse(const char *output, const struct lio_case *shape, struct 
     return true;
 }
 
+static const struct metric logical_reads = {
+    .name = "logical_reads", .unit = "blocks/s", .better = BETTER_HIGHER, .primary = true};
+
+void lio_profile_add_rates(const struct lio_profile *profile, double seconds, struct readings *out)
+{
+    readings_add(out, &logical_reads, lio_logical_reads(profile) / seconds);
+    cost_add_cpu(out, "server", profile->cpu, lio_logical_reads(profile));
+}
+
 void lio_profile_add_readings(const struct lio_profile *profile, struct readings *out)
 {
-    static const struct metric logical_reads = {
-        .name = "logical_reads", .unit = "blocks/s", .better = BETTER_HIGHER, .primary = true};
     const double seconds = profile->elapsed_s;
 
     readings_add(out, &logical_reads, lio_logical_reads(profile) / seconds);

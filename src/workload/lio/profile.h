@@ -20,6 +20,8 @@ struct lio_profile {
 /* Fails unless every session reported, and the counted blocks fit the work that was asked for. */
 bool lio_profile_parse(const char *output, const struct lio_case *shape, struct lio_profile *out,
                        struct error *err);
+/* Only the metrics that need none of the server's clocks, for work that took `seconds`. */
+void lio_profile_add_rates(const struct lio_profile *profile, double seconds, struct readings *out);
 void lio_profile_add_readings(const struct lio_profile *profile, struct readings *out);
 
 static inline double lio_logical_reads(const struct lio_profile *profile)

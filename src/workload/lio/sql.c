@@ -14,7 +14,7 @@ const char lio_settings[] = "enable_seqscan = off\n"
  * its share of them. */
 static const char run_procedure[] =
     "CREATE PROCEDURE public.lio_run(block_count int, work_unit int, update_pct float8,\n"
-    "                                seconds float8) LANGUAGE plpgsql AS $$\n"
+    "                                seconds float8, units bigint) LANGUAGE plpgsql AS $$\n"
     "DECLARE\n"
     "  heap CONSTANT oid := 'blocks'::regclass;\n"
     "  tree CONSTANT oid := 'blocks_key'::regclass;\n"
@@ -46,7 +46,7 @@ static const char run_procedure[] =
     "      RAISE 'a work unit of % blocks met % rows', work_unit, seen;\n"
     "    END IF;\n"
     "    ended := clock_timestamp();\n"
-    "    EXIT WHEN ended >= deadline;\n"
+    "    EXIT WHEN reads + updates = units OR units = 0 AND ended >= deadline;\n"
     "  END LOOP;\n"
     "  RAISE NOTICE '" LIO_SESSION_MARK " % % % % % % %',\n"
     "      extract(epoch FROM started), extract(epoch FROM ended), reads, updates,\n"
@@ -68,6 +68,7 @@ static const char meet_procedure[] =
     "  WHILE (SELECT last_value FROM public.arrivals) < goal LOOP\n"
     "    PERFORM pg_sleep(0.001);\n"
     "  END LOOP;\n"
+    "  RAISE NOTICE '" LIO_START_MARK "';\n"
     "END $$;\n";
 
 /* A row is over half of what the fill factor lets into a block, and too small to be compressed. */
@@ -104,14 +105,14 @@ void lio_sql_warm(uint64_t sessions, uint64_t blocks, struct buf *out)
             session, blocks);
 }
 
-void lio_sql_trial(const struct lio_case *shape, bool scans_first, uint64_t arrivals,
-                   struct buf *out)
+void lio_sql_trial(const struct lio_case *shape, const struct lio_trial *trial, struct buf *out)
 {
     buf_puts(out, "SET search_path = session_:client_id;\nSET client_min_messages = warning;\n");
     /* Untimed: plans the loop, and takes the page faults that map the cache into a new process. */
-    buf_printf(out, "CALL public.lio_run(%" PRIu64 ", %" PRIu64 ", 0, 0);\n", shape->blocks,
-               scans_first ? shape->blocks : 1);
-    buf_printf(out, "CALL public.lio_meet(%" PRIu64 ");\n", arrivals);
-    buf_printf(out, "CALL public.lio_run(%" PRIu64 ", %" PRIu64 ", %.6f, %.6f);\n", shape->blocks,
-               shape->work_unit, shape->update_pct, shape->seconds);
+    buf_printf(out, "CALL public.lio_run(%" PRIu64 ", %" PRIu64 ", 0, 0, 1);\n", shape->blocks,
+               trial->scans_first ? shape->blocks : 1);
+    buf_printf(out, "SELECT setseed((%" PRIu32 ".0 + :client_id) / 2 ^ 32);\n", trial->seed);
+    buf_printf(out, "CALL public.lio_meet(%" PRIu64 ");\n", trial->arrivals);
+    buf_printf(out, "CALL public.lio_run(%" PRIu64 ", %" PRIu64 ", %.6f, %.6f, %" PRIu64 ");\n",
+               shape->blocks, shape->work_unit, shape->update_pct, trial->seconds, trial->units);
 }

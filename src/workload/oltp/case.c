@@ -54,6 +54,8 @@ bool oltp_case_parse(const struct workload_spec *spec, const struct workload_cas
     *out = (struct oltp_case){.test = db_param(a_case, "test"),
                               .keys = db_param(a_case, "keys"),
                               .tcp = text_equal(db_param(a_case, "transport"), "tcp")};
+    out->writes =
+        !text_equal(out->test, "oltp_read_only") && !text_equal(out->test, "oltp_point_select");
     return db_param_choice(a_case, "test", TESTS, err) &&
            db_param_choice(a_case, "keys", "uniform gaussian pareto special", err) &&
            db_param_choice(a_case, "transport", "socket tcp", err) &&

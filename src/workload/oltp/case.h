@@ -8,7 +8,7 @@ struct oltp_case {
     const char *test, *keys;
     uint64_t threads, tables, rows;
     double seconds;
-    bool tcp;
+    bool tcp, writes;
     struct db_params db;
 };
 

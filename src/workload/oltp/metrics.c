@@ -114,6 +114,23 @@ bool oltp_read_output(const struct buf *output, struct readings *out, struct run
     return true;
 }
 
+void oltp_add_rates(const struct readings *printed, const struct run_totals *totals, double wall_s,
+                    struct readings *out)
+{
+    const struct reading *tps = readings_find(printed, "tps"), *qps = readings_find(printed, "qps");
+
+    if (tps)
+        readings_add(out, &tps->metric, totals->transactions / wall_s);
+    if (qps)
+        readings_add(out, &qps->metric, qps->value * totals->elapsed_s / wall_s);
+}
+
+void oltp_add_cpu(const struct service_cost *cost, double transactions, struct readings *out)
+{
+    cost_add_cpu(out, "server", cost->server, transactions);
+    cost_add_cpu(out, "client", cost->client, transactions);
+}
+
 static double utilisation(double cpu_s, uint32_t cpus, const struct run_totals *totals)
 {
     return 100 * cpu_s / (cpus * totals->elapsed_s);

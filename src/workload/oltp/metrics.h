@@ -13,6 +13,11 @@ void oltp_check_overhead(const struct db *db, const struct service_cost *whole,
  * run that was aborted or did nothing. */
 bool oltp_read_output(const struct buf *output, struct readings *out, struct run_totals *totals,
                       struct error *err);
+/* A frozen sysbench's clock is wrong. Adds its rates anew, for its work done in `wall_s`. */
+void oltp_add_rates(const struct readings *printed, const struct run_totals *totals, double wall_s,
+                    struct readings *out);
+/* The metrics of `cost` that need no clock. */
+void oltp_add_cpu(const struct service_cost *cost, double transactions, struct readings *out);
 /* `cost` is that of totals->transactions, in totals->elapsed_s. May add warnings to the fixture. */
 void oltp_add_cost(const struct db *db, const struct service_cost *cost,
                    const struct run_totals *totals, struct readings *out);

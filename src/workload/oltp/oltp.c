@@ -2,10 +2,7 @@
 #include <inttypes.h>
 #include <math.h>
 #include <stdio.h>
-#include <stdlib.h>
 
-#include "base/clock.h"
-#include "base/random.h"
 #include "base/text.h"
 #include "link/files.h"
 #include "link/jobs.h"
@@ -31,7 +28,7 @@ struct limit {
 /* What this visit has learnt about one case. */
 struct rehearsal {
     bool done;
-    struct limit limit;
+    struct run_totals sample;
     struct service_cost overhead; /* of connecting, preparing statements and leaving */
 };
 
@@ -42,7 +39,7 @@ struct oltp_visit {
 };
 
 static void describe_sysbench(const struct db_server *server, const struct oltp_case *shape,
-                              struct job *job)
+                              uint32_t seed, struct job *job)
 {
     db_tool_job(server, shape->tcp, job);
     strlist_addf(&job->argv, "--db-driver=%s", server->db->kind->driver);
@@ -51,17 +48,16 @@ static void describe_sysbench(const struct db_server *server, const struct oltp_
     strlist_addf(&job->argv, "--threads=%" PRIu64, shape->threads);
     strlist_addf(&job->argv, "--rand-type=%s", shape->keys);
     /* Its own seed is the second, so that short runs would read each other's cached keys. */
-    struct random random = random_stream((uint64_t)(clock_now() * 1e9), 0);
-    strlist_addf(&job->argv, "--rand-seed=%" PRIu64, 1 + random_next(&random) % (INT32_MAX - 1));
+    strlist_addf(&job->argv, "--rand-seed=%" PRIu32, seed);
     strlist_add(&job->argv, shape->test);
 }
 
 static void describe_run(const struct db_server *server, const struct oltp_case *shape,
-                         struct limit limit, struct job *job)
+                         struct limit limit, uint32_t seed, struct job *job)
 {
     const double timeout_s = server->db->fixture->spec->timeout_s;
 
-    describe_sysbench(server, shape, job);
+    describe_sysbench(server, shape, seed, job);
     strlist_addf(&job->argv, "--time=%" PRIu64, limit.seconds);
     strlist_addf(&job->argv, "--events=%" PRIu64, limit.transactions);
     strlist_add_all(&job->argv, "--histogram", "run", NULL);
@@ -80,7 +76,7 @@ static bool load(struct db_server *server, struct error *err)
     shape.threads = shape.tables < cpus ? shape.tables : cpus;
     shape.keys = "uniform";
     shape.tcp = false;
-    describe_sysbench(server, &shape, &job);
+    describe_sysbench(server, &shape, db_seed(NULL), &job);
     strlist_add(&job.argv, "prepare");
     text_assign(&job.cpus, fixture->spec->cpus);
     for (uint64_t table = 1; !server->db->kind->has_schemas && table <= shape.tables; table++)
@@ -112,6 +108,14 @@ static bool set_up(struct workload_fixture *fixture, struct error *err)
     return db_set_up(fixture, &first->db, &needs, err);
 }
 
+static const char *why_not_turns(const struct workload_fixture *fixture,
+                                 const struct workload_case *a_case, bool own_clock)
+{
+    const struct oltp_case *shape = a_case->parsed;
+
+    return db_why_not_turns(fixture->state, shape->writes, own_clock);
+}
+
 /* Reads as much of each table as the cache holds. */
 static bool warm_cache(const struct db_server *server, struct error *err)
 {
@@ -140,22 +144,20 @@ static bool open_visit(struct workload_visit *visit, struct error *err)
     return start(visit, err) && db_visit_await(visit, err) && warm_cache(visit->state, err);
 }
 
-static bool read_counters(const struct db_server *server, struct service_cost *out,
+/* The server is asked for its misses only if it is not `frozen`. */
+static bool read_counters(const struct db_server *server, bool frozen, struct service_cost *out,
                           struct error *err)
 {
     *out = (struct service_cost){0};
-    return db_query_number(server, server->db->kind->misses_sql, &out->misses, err) &&
+    return (frozen || db_query_number(server, server->db->kind->misses_sql, &out->misses, err)) &&
            service_read_cost(&server->service, out, err);
 }
 
-static bool cost_since(const struct db_server *server, struct service_cost before,
-                       const struct job_result *client, struct service_cost *out, struct error *err)
+static struct service_cost cost_between(struct service_cost before, struct service_cost after,
+                                        const struct job_result *client)
 {
-    if (!read_counters(server, out, err))
-        return false;
-    out->client = (struct cpu_time){client->usage.user_s, client->usage.sys_s};
-    *out = cost_minus(*out, before);
-    return true;
+    after.client = (struct cpu_time){client->usage.user_s, client->usage.sys_s};
+    return cost_minus(after, before);
 }
 
 static bool read_output(const struct db_server *server, const struct job *job, struct readings *out,
@@ -178,52 +180,33 @@ static bool run_untimed(const struct db_server *server, const struct oltp_case *
     SCOPED(job_release) struct job job = {.output = text_format("%s/untimed.out", fixture->dir)};
     SCOPED(job_result_release) struct job_result result = {0};
     SCOPED(readings_release) struct readings unused = {0};
-    struct turns_result overall;
-    struct service_cost before;
+    struct service_cost before, after;
 
-    describe_run(server, shape, limit, &job);
-    if ((cost && !read_counters(server, &before, err)) ||
-        !link_run(fixture->link, &job, 1, &(struct turns){0}, &result, &overall, err))
+    describe_run(server, shape, limit, db_seed(NULL), &job);
+    if ((cost && !read_counters(server, false, &before, err)) ||
+        !link_run(fixture->link, &job, 1, NULL, &result, NULL, err) ||
+        !link_require_success(fixture->link, &job, &result, err) ||
+        !read_output(server, &job, &unused, totals, err) ||
+        (cost && !read_counters(server, false, &after, err)))
         return false;
-    return link_require_success(fixture->link, &job, &result, err) &&
-           read_output(server, &job, &unused, totals, err) &&
-           (!cost || cost_since(server, before, &result, cost, err));
+    if (cost)
+        *cost = cost_between(before, after, &result);
+    return true;
+}
+
+static uint64_t at_least_enough(const struct oltp_case *shape, double transactions)
+{
+    return (uint64_t)fmax(transactions, LEAST_TRANSACTIONS + 2 * (double)shape->threads);
 }
 
 static uint64_t transactions_in(const struct oltp_case *shape, const struct run_totals *sample)
 {
-    const double count = sample->transactions / sample->elapsed_s * shape->seconds;
-
-    return (uint64_t)fmax(count, LEAST_TRANSACTIONS + 2 * (double)shape->threads);
-}
-
-/* sysbench counts whole seconds. Any other time becomes a count of transactions, which is found
- * once and kept, so that all variants do the same work. */
-static bool find_limit(const struct db_server *server, const struct oltp_case *shape,
-                       size_t case_index, struct run_totals sample, struct limit *out,
-                       struct error *err)
-{
-    const struct workload_fixture *fixture = server->db->fixture;
-    SCOPED(mem_free) char *key = text_format("%s/transactions/%zu", fixture->key, case_index);
-
-    if (shape->seconds == floor(shape->seconds)) {
-        *out = (struct limit){.seconds = (uint64_t)shape->seconds};
-        return true;
-    }
-    if (!checkpoint_text(fixture->checkpoint, "%s", key)) {
-        if (!run_untimed(server, shape, (struct limit){1, transactions_in(shape, &sample)}, &sample,
-                         NULL, err))
-            return false;
-        strmap_setf(&fixture->checkpoint->stored, key, "%" PRIu64, transactions_in(shape, &sample));
-    }
-    *out = (struct limit){.transactions =
-                              strtoull(checkpoint_text(fixture->checkpoint, "%s", key), NULL, 10)};
-    return true;
+    return at_least_enough(shape, sample->transactions / sample->elapsed_s * shape->seconds);
 }
 
 /* Warms the case's code paths, and then measures a run of one transaction. */
 static bool rehearse(const struct db_server *server, const struct oltp_case *shape,
-                     size_t case_index, struct rehearsal *out, struct error *err)
+                     struct rehearsal *out, struct error *err)
 {
     const uint64_t tenth_s = (uint64_t)(shape->seconds / 10);
     const struct limit warm = tenth_s ? (struct limit){.seconds = tenth_s}
@@ -231,8 +214,7 @@ static bool rehearse(const struct db_server *server, const struct oltp_case *sha
     struct run_totals totals;
 
     out->done =
-        run_untimed(server, shape, warm, &totals, NULL, err) &&
-        find_limit(server, shape, case_index, totals, &out->limit, err) &&
+        run_untimed(server, shape, warm, &out->sample, NULL, err) &&
         run_untimed(server, shape, (struct limit){.transactions = 1}, &totals, &out->overhead, err);
     return out->done;
 }
@@ -242,22 +224,58 @@ static size_t index_of(const struct workload_visit *visit, const struct workload
     return (size_t)(a_case - visit->fixture->cases);
 }
 
+/* In turns sysbench must not end by its clock, and it counts only whole seconds. So a time becomes
+ * a count of transactions, which is found once and kept: all variants do the same work. */
+static bool find_limit(const struct workload_visit *visit, size_t index, struct limit *out,
+                       struct error *err)
+{
+    const struct workload_fixture *fixture = visit->fixture;
+    const struct oltp_visit *state = visit->state;
+    const struct oltp_case *shape = fixture->cases[index].parsed;
+    const bool is_beside = visit->purpose == PURPOSE_BESIDE_TURNS;
+    SCOPED(mem_free) char *key = text_format("%s/transactions/%zu", fixture->key, index);
+    uint64_t count = checkpoint_count(fixture->checkpoint, "%s", key);
+
+    *out = (struct limit){.transactions = 1};
+    if (visit->purpose == PURPOSE_OVERHEAD)
+        return true;
+    if (visit->purpose != PURPOSE_IN_TURNS && !is_beside &&
+        shape->seconds == floor(shape->seconds)) {
+        *out = (struct limit){.seconds = (uint64_t)shape->seconds};
+        return true;
+    }
+    if (count == 0) {
+        struct run_totals sample = state->rehearsals[index].sample;
+
+        if (!run_untimed(&state->server, shape, (struct limit){1, transactions_in(shape, &sample)},
+                         &sample, NULL, err))
+            return false;
+        count = transactions_in(shape, &sample);
+        checkpoint_save_count(fixture->checkpoint, count, "%s", key);
+    }
+    out->transactions =
+        is_beside ? at_least_enough(shape, (double)count / SERVICE_BESIDE_DIVISOR) : count;
+    return true;
+}
+
 static bool describe(struct workload_visit *visit, const struct workload_case *a_case,
                      struct trial *out, struct error *err)
 {
     struct oltp_visit *state = visit->state;
+    struct db_server *server = &state->server;
     const size_t index = index_of(visit, a_case);
     struct rehearsal *rehearsal = &state->rehearsals[index];
-    const struct oltp_case *shape = a_case->parsed;
+    const bool in_turns = visit->purpose == PURPOSE_IN_TURNS;
+    struct limit limit;
 
-    if (!db_evictor_aim(&state->server, err) ||
-        (!rehearsal->done && !rehearse(&state->server, shape, index, rehearsal, err)) ||
-        !read_counters(&state->server, &state->before, err))
-        return service_explain(&state->server.service, err);
-    describe_run(&state->server, shape,
-                 visit->purpose == PURPOSE_OVERHEAD ? (struct limit){.transactions = 1}
-                                                    : rehearsal->limit,
-                 &out->job);
+    if (!db_evictor_aim(server, err) ||
+        (!rehearsal->done && !rehearse(server, a_case->parsed, rehearsal, err)) ||
+        !find_limit(visit, index, &limit, err) ||
+        !read_counters(server, in_turns, &state->before, err))
+        return service_explain(&server->service, err);
+    describe_run(server, a_case->parsed, limit, db_seed(visit), &out->job);
+    if (in_turns)
+        service_share_turns(&server->service, "Threads started!", &out->job);
     out->is_client = true;
     return true;
 }
@@ -267,19 +285,29 @@ static bool read_trial(struct workload_visit *visit, const struct workload_case 
                        struct trial_outcome *out, struct error *err)
 {
     const struct oltp_visit *state = visit->state;
+    const struct db_server *server = &state->server;
     const struct service_cost *overhead = &state->rehearsals[index_of(visit, a_case)].overhead;
+    const bool in_turns = visit->purpose == PURPOSE_IN_TURNS;
+    SCOPED(readings_release) struct readings printed = {0};
     struct run_totals totals;
     struct service_cost cost;
 
-    if (!cost_since(&state->server, state->before, result, &cost, err) ||
-        !read_output(&state->server, &trial->job, &out->readings, &totals, err))
+    if (!read_counters(server, in_turns, &cost, err) ||
+        !read_output(server, &trial->job, in_turns ? &printed : &out->readings, &totals, err))
         return false;
     out->units = totals.transactions;
-    oltp_check_overhead(state->server.db, &cost, overhead);
+    cost = cost_between(state->before, cost, result);
+    if (visit->purpose != PURPOSE_BESIDE_TURNS)
+        oltp_check_overhead(server->db, &cost, overhead);
+    if (in_turns)
+        oltp_add_rates(&printed, &totals, result->wall_s, &out->readings);
     /* The overhead that comes off includes one transaction. */
     cost = cost_minus(cost, *overhead);
     totals.transactions = fmax(totals.transactions - 1, 1);
-    oltp_add_cost(state->server.db, &cost, &totals, &out->readings);
+    if (in_turns)
+        oltp_add_cpu(&cost, totals.transactions, &out->readings);
+    else
+        oltp_add_cost(server->db, &cost, &totals, &out->readings);
     return true;
 }
 
@@ -291,9 +319,11 @@ const struct workload_ops workload_oltp = {
     .params = oltp_params,
     .param_count = OLTP_PARAM_COUNT,
     .parsed_size = sizeof(struct oltp_case),
+    .slicing = SLICING_WITH_SERVICE,
     .budget_s = 600,
     .parse = oltp_case_parse,
     .set_up = set_up,
+    .why_not_turns = why_not_turns,
     .start = start,
     .open = open_visit,
     .describe = describe,

@@ -106,6 +106,18 @@ bool placement_choose(struct link *link, const char *pool, const struct client_c
     return true;
 }
 
+void placement_narrow_server(struct placement *placement)
+{
+    struct error ignored;
+    cpu_set_t cpus;
+
+    if (!parse_cpus(placement->server, &cpus, &ignored))
+        return;
+    free(placement->server);
+    placement->server = text_format("%zu", cpus_last(&cpus));
+    placement->server_count = 1;
+}
+
 void placement_release(struct placement *placement)
 {
     free(placement->server);

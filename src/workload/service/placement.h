@@ -26,4 +26,7 @@ bool placement_parse(const char *text, struct client_cpus *out, struct error *er
 /* `pool` is a list, or NULL for all that the agent may use. */
 bool placement_choose(struct link *link, const char *pool, const struct client_cpus *wanted,
                       struct placement *out, struct error *err);
+/* Left to the scheduler, servers with one busy process settle on a CPU each, and so meet different
+ * noise. This leaves them only the last of their CPUs. */
+void placement_narrow_server(struct placement *placement);
 void placement_release(struct placement *placement);

@@ -79,6 +79,12 @@ bool service_await(const struct service *service,
     return true;
 }
 
+void service_share_turns(const struct service *service, const char *starts_at, struct job *client)
+{
+    text_assign(&client->service, service->handle);
+    text_assign(&client->starts_at, starts_at);
+}
+
 bool service_read_cost(const struct service *service, struct service_cost *out, struct error *err)
 {
     struct job_usage usage = {0};

@@ -4,6 +4,9 @@
 #include "workload/service/cost.h"
 #include "workload/workload.h"
 
+/* So many times less work is done for PURPOSE_BESIDE_TURNS than in turns. */
+enum { SERVICE_BESIDE_DIVISOR = 5 };
+
 /* The caller sets the first two. Owns the other strings, which are NULL unless it was started. */
 struct service {
     struct workload_fixture *fixture;
@@ -20,6 +23,8 @@ bool service_start(struct service *service, struct workload_visit *visit, struct
 bool service_await(const struct service *service,
                    bool (*is_ready)(void *context, struct error *err), void *context,
                    struct error *err);
+/* For PURPOSE_IN_TURNS: the client's clock starts at this text in its output. */
+void service_share_turns(const struct service *service, const char *starts_at, struct job *client);
 /* Fills in the server's part, as spent so far. */
 bool service_read_cost(const struct service *service, struct service_cost *out, struct error *err);
 /* Adds whether the server still runs, and the end of its log; always false. */
