@@ -166,17 +166,20 @@ static void end_tree(struct keeper *keeper, struct job_result *result)
     count_bytes(keeper, &result->usage);
 }
 
-/* Only the end: that is what an error shows. */
-static void save_output(int fd, const char *path)
+/* Only the end, which is what an error shows, unless it is to be read. */
+static bool save_output(int fd, const struct job *job, struct error *err)
 {
-    enum { SAVED_BYTES = 1 << 20 };
+    const size_t saved = job->output_is_read ? JOB_OUTPUT_KEPT + 1 : 1 << 20;
     SCOPED(buf_release) struct buf tail = {0};
-    struct error ignored;
 
-    if (lseek(fd, -(off_t)SAVED_BYTES, SEEK_END) < 0)
+    if (lseek(fd, -(off_t)saved, SEEK_END) < 0)
         lseek(fd, 0, SEEK_SET);
-    if (fd_read_some(fd, SAVED_BYTES, &tail))
-        file_write(path, tail.data, tail.size, 0600, &ignored);
+    if (!fd_read_some(fd, saved, &tail))
+        return error_errno(err, ERROR_FAILED, "cannot read the command's output");
+    /* Not truncated: ext4 flushes such a file to disk, during some later trial. */
+    unlink(job->output);
+    return file_write(job->output, tail.data, tail.size, 0600, err) ||
+           error_wrap(err, "the command's output would be cut off");
 }
 
 /* Nobody else wakes between these jobs, which makes short trials cheap. */
@@ -190,20 +193,24 @@ static void run_series(struct keeper *keeper, const struct message *order)
     for (size_t i = 0; going && i < order->count; i++) {
         SCOPED(job_release) struct job job = {0};
         SCOPED(job_result_release) struct job_result result = {0};
-        const struct launch_request request = {.job = &job,
-                                               .marked = true,
-                                               .output_in_memory = order->count > 1,
-                                               .programs = &programs};
+        struct launch_request request = {.job = &job, .marked = true, .programs = &programs};
+        struct error unsaved;
 
-        if (!wire_take_job(&order->items[i], &job) || !start(keeper, request, &reply))
+        if (!wire_take_job(&order->items[i], &job))
+            break;
+        request.output_in_memory = order->count > 1 || job.output_is_read;
+        if (!start(keeper, request, &reply))
             break;
         const double limit = launched->started + job.timeout_s;
         await_first_process(keeper, job.timeout_s > 0 ? limit : NO_DEADLINE, &result);
         end_tree(keeper, &result);
         wire_add_result(&reply, "result", &result);
         going = job_succeeded(&result);
-        if (!going && launched->output_in_memory)
-            save_output(launched->output_fd, job.output);
+        if (launched->output_in_memory && (!going || job.output_is_read) &&
+            !save_output(launched->output_fd, &job, &unsaved) && going) {
+            frame_add_error(&reply, &unsaved);
+            going = false;
+        }
         fd_close(&launched->output_fd);
     }
     tell(keeper, &reply);

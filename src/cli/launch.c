@@ -16,6 +16,7 @@
 #include "cli/dry_run.h"
 #include "cli/progress.h"
 #include "cli/show.h"
+#include "spec/defaults.h"
 #include "spec/options.h"
 
 static const struct option_def result_rows[] = {
@@ -110,6 +111,7 @@ static bool fix_seed(struct launch *launch, const struct spec *spec, struct erro
 
 static void note_facts(struct launch *launch, const struct spec *spec, time_t now)
 {
+    SCOPED(buf_release) struct buf defaults = {0};
     char started[32];
     struct tm parts;
 
@@ -120,6 +122,8 @@ static void note_facts(struct launch *launch, const struct spec *spec, time_t no
         strmap_setf(&launch->facts, FACT_TARGETS, "%zu", spec->targets.count);
     if (!spec->rounds)
         strmap_setf(&launch->facts, FACT_PRECISION, "%.15g", spec->precision_pct);
+    defaults_record(spec, &defaults);
+    strmap_set(&launch->facts, FACT_DEFAULTS, buf_str(&defaults));
     show_note_options(&launch->request.general, &launch->facts);
 }
 

@@ -5,16 +5,19 @@
 #include "cli/console.h"
 #include "cli/launch.h"
 #include "cli/show.h"
+#include "spec/defaults.h"
 
 static bool rebuild(struct conduct *run, struct error *err)
 {
     SCOPED(args_release) struct args args = {0};
     SCOPED(request_release) struct request request = {0};
     SCOPED(store_cases_release) struct store_cases cases = {0};
+    const struct store_header *header = store_header(run->store);
 
-    if (!args_parse(launch_groups, store_header(run->store)->args, &args, err) ||
-        !request_read(launch_groups, &args, &request, err) ||
-        !spec_build(&request, &run->spec, err) || !plan_build(&run->spec, &run->plan, err))
+    if (!args_parse(launch_groups, header->args, &args, err) ||
+        !request_read_flags(&args, &request, err) || !spec_build(&request, &run->spec, err) ||
+        !defaults_recall(strmap_get(header->facts, FACT_DEFAULTS), &run->spec, err) ||
+        !plan_build(&run->spec, &run->plan, err))
         return error_wrap(err, "cannot resume '%s'", run->path);
     conduct_cases(&run->plan, &cases);
     return store_check_cases(run->store, cases.items, cases.count, err);

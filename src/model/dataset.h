@@ -67,6 +67,7 @@ struct dataset {
 /* Keys of dataset.facts and of a host's facts. Any may be missing. */
 #define FACT_COMMAND "command" /* the shell line that repeats the experiment */
 #define FACT_SEED "seed"
+#define FACT_DEFAULTS "defaults"               /* see spec/defaults.h */
 #define FACT_VERSION "version"                 /* of the ktoll that ran it */
 #define FACT_STARTED "started"                 /* ISO 8601, UTC */
 #define FACT_PRECISION "precision"             /* percent; missing with --rounds */

@@ -18,6 +18,7 @@
 #define NOTE_OUTSIDE_SERVER "outside-server" /* the switch did not reach what did the work */
 #define NOTE_CAPPED "capped"                 /* a tool's own limit set the primary figure */
 #define NOTE_TOO_COARSE "too-coarse"
+#define NOTE_UNIT_CHANGES "unit-changes"
 
 /* A stretch of a dataset's cases; in a host's record, of the plan's. All zeros is every case. */
 struct note_scope {

@@ -30,6 +30,8 @@ struct job {
     uint64_t open_files; /* raise the limit to this */
     double timeout_s;    /* of its own running time; 0 is none */
     enum switch_position switches[PROCESS_SWITCH_COUNT];
+    /* For a whole run: if not 0, a full disk fails the job, and cannot cut `output` unseen. */
+    uint32_t output_is_read;
     /* For TURNS_SLICED; either may be NULL. */
     char *service;   /* frozen and thawed with the job; it must be frozen before, and is after */
     char *starts_at; /* the job's clock starts when this text appears in its output */

@@ -31,6 +31,7 @@ static const struct member job_members[] = {
     MEMBER(job, gid, U32),
     MEMBER(job, open_files, U64),
     MEMBER(job, timeout_s, REAL),
+    MEMBER(job, output_is_read, U32),
     MEMBER(job, service, TEXT),
     MEMBER(job, starts_at, TEXT),
     MEMBER(job, switches[SWITCH_STORE_BYPASS], U32),

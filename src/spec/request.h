@@ -22,6 +22,9 @@ struct request {
 bool request_read(const struct option_group *const *groups, const struct args *args,
                   struct request *out, struct error *err);
 
+/* From options alone, with every word as it stands: for those that request_words recorded. */
+bool request_read_flags(const struct args *args, struct request *out, struct error *err);
+
 /* Fills in the defaults. */
 bool spec_build(const struct request *request, struct spec *out, struct error *err);
 

@@ -95,7 +95,7 @@ static void anchor_request(struct request *request, const char *folder)
     anchor_settings(&request->workloads.common, !only_commands, folder);
 }
 
-static bool read_flags(const struct args *args, struct request *out, struct error *err)
+bool request_read_flags(const struct args *args, struct request *out, struct error *err)
 {
     if (args->command.count && args_find(args, "command") && !args_find(args, "workload"))
         return error_set(err, ERROR_USAGE,
@@ -185,7 +185,7 @@ bool request_read(const struct option_group *const *groups, const struct args *a
 {
     SCOPED(request_release) struct request flags = {0};
 
-    if (!read_flags(args, &flags, err))
+    if (!request_read_flags(args, &flags, err))
         return false;
     anchor_request(&flags, NULL);
     if (args->operands.count) {

@@ -40,6 +40,7 @@ static void workload_release(struct workload_spec *workload)
     free(workload->read);
     strlist_release(&workload->metrics);
     free(workload->primary);
+    free(workload->former_ops);
 }
 
 void spec_release(struct spec *spec)
@@ -56,5 +57,6 @@ void spec_release(struct spec *spec)
     for (size_t i = 0; i < spec->workloads.count; i++)
         workload_release(&spec->workloads.items[i]);
     free(spec->workloads.items);
+    strmap_release(&spec->former_defaults);
     *spec = (struct spec){0};
 }

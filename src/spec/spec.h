@@ -30,6 +30,8 @@ struct spec {
     enum freezer freezer;
     enum count_mode count;
     uint64_t seed; /* drawn if not given */
+
+    struct strmap former_defaults; /* on a resume: see spec/defaults.h */
 };
 
 enum { SPEC_MOST_VARIANTS = 100, SPEC_MOST_TARGETS = 100 };

@@ -189,6 +189,26 @@ static bool check_param(const struct workload_ops *ops, const char *name, struct
     return error_unknown(err, what, "", name, &names);
 }
 
+/* Instructions are the cost there, and what a command measures by the guest's clock means nothing.
+ * They take the place of the wall time. */
+static bool fit_to_counting(struct workload_spec *workload, struct error *err)
+{
+    if (workload->ops != workload_for_commands())
+        return true;
+    if (text_equal(workload->primary, "instructions"))
+        text_assign(&workload->primary, "wall");
+    if (!workload->read &&
+        (workload->primary ? text_equal(workload->primary, "wall") : workload->metrics.count == 0))
+        return true;
+    error_record(err, ERROR_USAGE, "under --accel icount the cost is in instructions, and %s",
+                 workload->read      ? "--read would take figures from a clock that is none"
+                 : workload->primary ? "--primary cannot name another metric"
+                                     : "--metric cannot replace it");
+    return error_hint(err,
+                      "Use --accel kvm. To show a count beside the instructions, give --metric "
+                      "with --primary instructions.");
+}
+
 static bool add_workload(struct spec *spec, const struct sections *workloads, size_t index,
                          struct error *err)
 {
@@ -202,7 +222,8 @@ static bool add_workload(struct spec *spec, const struct sections *workloads, si
             args_add_copy(&all, &workloads->common.settings.items[i]);
     }
     args_override(&all, own);
-    if (!apply_all(workload, &all, err))
+    if (!apply_all(workload, &all, err) ||
+        (spec->target.accel == ACCEL_ICOUNT && !fit_to_counting(workload, err)))
         return false;
     for (size_t i = 0, sweep = 0; i < all.settings.count; i++) {
         const struct setting *setting = &all.settings.items[i];

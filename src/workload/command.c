@@ -51,6 +51,11 @@ static bool close_visit(struct workload_visit *visit, struct error *err)
     return true;
 }
 
+static bool reads_output(const struct workload_spec *spec)
+{
+    return spec->read || spec->metrics.count > 0;
+}
+
 static bool describe(struct workload_visit *visit, const struct workload_case *a_case,
                      struct trial *out, struct error *err)
 {
@@ -63,7 +68,21 @@ static bool describe(struct workload_visit *visit, const struct workload_case *a
     text_assign(&out->job.dir, visit->fixture->work_dir);
     text_assign(&out->job.cpus, spec->cpus);
     out->job.timeout_s = spec->timeout_s;
+    out->job.output_is_read = reads_output(spec);
     return !path || link_stat(visit->fixture->link, path, visit->state, err);
+}
+
+/* Most programs do not mind a failed write. A file that a full disk cut off ends with a block. */
+static bool check_not_cut(struct link *link, const char *path, size_t size, struct error *err)
+{
+    enum { SMALLEST_BLOCK = 512, NEXT_TO_NOTHING = 64 << 10 };
+    struct remote_info info;
+
+    if (size == 0 || size % SMALLEST_BLOCK != 0)
+        return true;
+    return link_stat(link, path, &info, err) &&
+           (info.free_bytes >= NEXT_TO_NOTHING ||
+            error_set(err, ERROR_FAILED, "'%s' may be cut off, since its disk is full", path));
 }
 
 static bool fetch_text(struct link *link, const char *path, struct buf *out, struct error *err)
@@ -79,7 +98,7 @@ static bool fetch_text(struct link *link, const char *path, struct buf *out, str
         if (out->data[i] == '\0')
             out->data[i] = ' ';
     }
-    return true;
+    return check_not_cut(link, path, out->size, err);
 }
 
 /* A file left by an earlier trial would give that trial's figures again, as if they were new. */
@@ -114,13 +133,13 @@ static bool read_trial(struct workload_visit *visit, const struct workload_case 
                   "The command left processes running. Its wall time ends with its first process, "
                   "and the rest were killed then. Have it wait for them, or start a server with "
                   "--setup.");
-    if (!fixture->spec->read && fixture->spec->metrics.count == 0)
+    if (!reads_output(fixture->spec))
         return true;
     if (!fetch_text(fixture->link, trial->job.output, &output, err))
         return false;
     if (path && !fetch_results(visit, path, &file, err))
         return false;
-    return output_metrics_read(fixture->spec, buf_str(&output), path ? buf_str(&file) : NULL,
+    return output_metrics_read(fixture, buf_str(&output), path ? buf_str(&file) : NULL,
                                &out->readings, err) ||
            link_add_log_tail(fixture->link, path ? path : trial->job.output, err);
 }

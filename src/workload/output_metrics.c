@@ -1,16 +1,16 @@
 #include "workload/output_metrics.h"
 
-#include <ctype.h>
+#include <math.h>
 #include <regex.h>
 #include <string.h>
 
 #include "base/text.h"
 #include "reader/reader.h"
 #include "reader/text/lines.h"
-#include "reader/text/number.h"
-#include "reader/text/unit.h"
+#include "workload/figure.h"
 
 #define METRIC_EXAMPLE "--metric 'rps:higher=Requests/sec: +([0-9.]+)'"
+#define KEY_UNIT "%s/unit-of/%s"
 
 /* One --metric. */
 struct pattern {
@@ -124,85 +124,96 @@ bool output_metrics_check(const struct workload_spec *spec, struct error *err)
 }
 
 /* The last match counts, since a summary follows the progress lines. The first group is the value;
- * without a group, the whole match is. Sets *rest to the line from there on. */
-static void find_last(const struct pattern *pattern, const char *text, char **rest, size_t *size)
+ * without a group, the whole match is. `out` borrows *line. */
+static void find_last(const struct pattern *pattern, const char *text, char **line,
+                      struct capture *out)
 {
     SCOPED(lines_release) struct lines lines = {0};
+    const bool has_group = pattern->regex.re_nsub > 0;
 
     lines_from_memory(&lines, text, strlen(text));
-    for (const char *line; (line = lines_next(&lines));) {
+    for (const char *next; (next = lines_next(&lines));) {
         regmatch_t found[2];
 
-        if (regexec(&pattern->regex, line, COUNT_OF(found), found, 0) != 0)
+        if (regexec(&pattern->regex, next, COUNT_OF(found), found, 0) != 0 ||
+            found[has_group].rm_so < 0)
             continue;
-        const regmatch_t value = found[pattern->regex.re_nsub > 0];
-        if (value.rm_so >= 0) {
-            text_assign(rest, line + value.rm_so);
-            *size = (size_t)(value.rm_eo - value.rm_so);
-        }
+        text_assign(line, next);
+        *out = (struct capture){*line, (size_t)found[has_group].rm_so,
+                                (size_t)found[has_group].rm_eo, has_group, pattern->source};
     }
 }
 
-/* Tools such as wrk change the unit with the size, 980us then 1.02ms, so a captured one counts. */
-static bool parse_value(const struct pattern *pattern, const char *rest, size_t size,
-                        struct metric *metric, double *value, struct error *err)
+/* Tools such as wrk change the unit with the size: 980us, then 1.02ms. The first one seen holds. */
+static bool keep_one_unit(const struct workload_fixture *fixture, const char *name,
+                          struct figure *figure, struct error *err)
 {
-    SCOPED(mem_free) char *captured = text_copy_n(rest, size);
-    const size_t lead = pattern->regex.re_nsub > 0 ? 0 : strcspn(captured, "0123456789");
-    const char *cursor = captured + lead, *whole = rest + lead;
-    double whole_value;
+    const char *first = checkpoint_text(fixture->checkpoint, KEY_UNIT, fixture->key, name);
+    const double printed = figure->value;
 
-    if (!number_scan(&cursor, LONE_AS_IN_ENGLISH, value) || number_is_wrapped(*value))
-        return error_set(err, ERROR_FAILED, "it captured '%s', which is not a usable number",
-                         captured);
-    if (number_scan(&whole, LONE_AS_IN_ENGLISH, &whole_value) && whole_value != *value &&
-        !isspace((unsigned char)rest[cursor - captured]))
+    if (!first) {
+        checkpoint_save_text(fixture->checkpoint, figure->unit, KEY_UNIT, fixture->key, name);
+        return true;
+    }
+    switch (figure_convert(figure, first)) {
+    case CONVERSION_IMPOSSIBLE:
         return error_set(err, ERROR_FAILED,
-                         "it captured '%s', which is only a part of the number '%.*s'", captured,
-                         (int)(whole - rest), rest);
-
-    const char *suffix = text_trim(captured + (cursor - captured));
-    const struct unit *unit = unit_find(suffix);
-    if (unit) {
-        *value *= unit->factor;
-        metric->unit = unit->base;
-    } else if (*suffix && pattern->regex.re_nsub > 0) {
-        return error_set(err, ERROR_FAILED,
-                         "it captured the unknown unit '%s'; capture the number alone", suffix);
+                         "its unit was '%s' and is now '%s', which cannot be converted; have the "
+                         "command print one unit",
+                         first, figure->unit);
+    case CONVERSION_DOUBTFUL:
+        notes_add(fixture->notes, NOTE_UNIT_CHANGES,
+                  "The word after the figure of %s is not always '%s'. If it is a unit, ktoll does "
+                  "not know it, and the cost is wrong.",
+                  name, first);
+        break;
+    case CONVERTED:
+        if (figure->value != printed)
+            notes_add(fixture->notes, "unit-converted",
+                      "The figures of %s are printed in several units, and shown in %s.", name,
+                      *first ? first : "ones");
+        break;
     }
     return true;
 }
 
-static bool read_metric(const char *option, const char *output, const char *file_text,
-                        struct readings *readings, char **first, struct error *err)
+static bool read_metric(const struct workload_fixture *fixture, const struct pattern *pattern,
+                        const char *output, const char *file_text, struct readings *readings,
+                        struct error *err)
 {
-    SCOPED(pattern_release) struct pattern pattern = {0};
-    SCOPED(mem_free) char *rest = NULL;
-    size_t size = 0;
-    double value;
+    SCOPED(mem_free) char *line = NULL;
+    struct capture capture;
+    struct figure figure;
 
-    if (!pattern_parse(option, &pattern, err))
+    find_last(pattern, output, &line, &capture);
+    if (!line && file_text)
+        find_last(pattern, file_text, &line, &capture);
+    if (!line)
+        return error_set(err, ERROR_FAILED, "no line of the output matches '%s'", pattern->source);
+    if (!figure_read(&capture, &figure, err) ||
+        !keep_one_unit(fixture, pattern->name, &figure, err))
         return false;
-    find_last(&pattern, output, &rest, &size);
-    if (!rest && file_text)
-        find_last(&pattern, file_text, &rest, &size);
-    if (!rest)
-        return error_set(err, ERROR_FAILED, "--metric %s: no line of the output matches '%s'",
-                         pattern.name, pattern.source);
+    if (fixture->basis == BASIS_INSTRUCTIONS && figure_needs_clock(&figure))
+        return error_set(err, ERROR_USAGE,
+                         "it is in '%s', and under --accel icount a guest's clock is no clock",
+                         figure.unit);
 
     /* Nothing is known of its range, and only a primary is sure to stay above zero. */
-    struct metric metric = {.name = pattern.name, .better = pattern.better, .can_be_zero = true};
-    if (!parse_value(&pattern, rest, size, &metric, &value, err))
-        return error_wrap(err, "--metric %s", pattern.name);
-    readings_add(readings, &metric, value);
-    if (!*first)
-        *first = text_copy(pattern.name);
+    const struct metric metric = {
+        .name = pattern->name,
+        .unit = figure.base,
+        .better = pattern->better,
+        .can_be_zero = true,
+        .resolution_pct = figure.value != 0 ? 100 * figure.step / fabs(figure.value) : 0,
+    };
+    readings_add(readings, &metric, figure.value);
     return true;
 }
 
-bool output_metrics_read(const struct workload_spec *spec, const char *output,
+bool output_metrics_read(const struct workload_fixture *fixture, const char *output,
                          const char *file_text, struct readings *readings, struct error *err)
 {
+    const struct workload_spec *spec = fixture->spec;
     SCOPED(mem_free) char *first = NULL;
 
     if (spec->read) {
@@ -214,8 +225,14 @@ bool output_metrics_read(const struct workload_spec *spec, const char *output,
         first = text_copy(readings_primary(readings)->metric.name);
     }
     for (size_t i = 0; i < spec->metrics.count; i++) {
-        if (!read_metric(spec->metrics.items[i], output, file_text, readings, &first, err))
+        SCOPED(pattern_release) struct pattern pattern = {0};
+
+        if (!pattern_parse(spec->metrics.items[i], &pattern, err))
             return false;
+        if (!read_metric(fixture, &pattern, output, file_text, readings, err))
+            return error_wrap(err, "--metric %s", pattern.name);
+        if (!first)
+            first = text_copy(pattern.name);
     }
     return !first || readings_set_primary(readings, first);
 }

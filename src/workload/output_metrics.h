@@ -11,5 +11,5 @@ const char *output_metrics_file(const struct workload_spec *spec);
 /* Adds to `readings`, and makes the first output metric the only primary one.
  * --read takes `file_text` unless that is NULL; --metric looks in `output`, then in `file_text`.
  * A missing result is ERROR_FAILED. */
-bool output_metrics_read(const struct workload_spec *spec, const char *output,
+bool output_metrics_read(const struct workload_fixture *fixture, const char *output,
                          const char *file_text, struct readings *readings, struct error *err);

@@ -43,6 +43,7 @@ struct workload_spec {
     char *read;             /* FORMAT[:FILE] */
     struct strlist metrics; /* NAME:higher|lower=REGEX */
     char *primary;
+    struct workload_ops *former_ops; /* on a resume, `ops` is this copy: see spec/defaults.h */
 };
 
 /* Owns its maps and `parsed`. */

@@ -154,14 +154,16 @@ static bool read_metrics(const char *first, const char *second, const char *prim
                          const char *output, struct readings *readings, struct error *err)
 {
     SCOPED(mem_free) char *chosen = text_copy(primary);
+    SCOPED(checkpoint_release) struct checkpoint checkpoint = {0};
     struct workload_spec spec = {.primary = chosen};
+    const struct workload_fixture site = {.spec = &spec, .checkpoint = &checkpoint, .key = "k"};
 
     strlist_add_all(&spec.metrics, first, second, NULL);
     readings_release(readings);
     readings_add(readings, &(struct metric){.name = "wall", .primary = true}, 2);
 
     const bool ok = output_metrics_check(&spec, err) &&
-                    output_metrics_read(&spec, output, NULL, readings, err) &&
+                    output_metrics_read(&site, output, NULL, readings, err) &&
                     workload_choose_primary(&spec, readings, err);
     strlist_release(&spec.metrics);
     return ok;
@@ -200,6 +202,24 @@ static void bad_metrics_are_explained(void **state)
         {"n:lower=(.+)", NULL, "nan", "not a usable number", ERROR_FAILED},
         {"n:lower=(.+)", NULL, "18446744073709551615", "not a usable number", ERROR_FAILED},
         {"n:higher=sec: +([0-9.]+)", NULL, WRK, "a part of the number '1,204.50'", ERROR_FAILED},
+        {"n:lower=([0-9.]+) ms", NULL, "took 1,234.5 ms", "number '1,234.5'", ERROR_FAILED},
+        {"n:lower=([0-9.]+) ms", NULL, "took 1.200e3 ms", "number '1.200e3'", ERROR_FAILED},
+        {"n:lower=([0-9.]+) ms", NULL, "took 1.2e-03 ms", "number '1.2e-03'", ERROR_FAILED},
+        {"n:lower=([0-9.]+) ms", NULL, "took 1'234.5 ms", "number '1'234.5'", ERROR_FAILED},
+        {"n:lower=([0-9.]+) ms", NULL, "took 1\u00a0234 ms", "only a part", ERROR_FAILED},
+        {"n:lower=([0-9]+) ms", NULL, "took 12,5 ms", "number '12,5'", ERROR_FAILED},
+        {"n:lower=([0-9]+) ms", NULL, "took .5 ms", "number '.5'", ERROR_FAILED},
+        {"n:lower=([0-9]+) ms", NULL, "delta=-5 ms", "number '-5'", ERROR_FAILED},
+        {"n:lower=.*([0-9]+) ms", NULL, "took 125 ms", "number '125'", ERROR_FAILED},
+        {"n:lower=.*([0-9]+)$", NULL, "1,2,34", "part of '1,2,34'", ERROR_FAILED},
+        {"n:lower=took ([0-9]+)", NULL, "took 1,234.5 200", "number '1,234.5'", ERROR_FAILED},
+        {"n:lower=([0-9.]+)s", NULL, "real 1m30.5s", "part of '1m30.5s'", ERROR_FAILED},
+        {"n:lower=([0-9.]+)s", NULL, "real 1h0m30s", "part of '1h0m30s'", ERROR_FAILED},
+        {"n:lower=real ([0-9]+)", NULL, "real 1m30.5s", "part of '1m30.5s'", ERROR_FAILED},
+        {"n:lower=([0-9.]+)elapsed", NULL, "1:02.50elapsed", "part of '1:02.50elapsed'",
+         ERROR_FAILED},
+        {"n:lower=p99: [0-9.]+", NULL, "p99: 10.000", "more than one number", ERROR_FAILED},
+        {"n:lower=99th.*", NULL, "99th percentile: 10", "more than one number", ERROR_FAILED},
     };
 
     (void)state;
@@ -214,6 +234,39 @@ static void bad_metrics_are_explained(void **state)
     }
 }
 
+static void a_metric_is_read_beside_other_numbers(void **state)
+{
+    static const struct {
+        const char *option, *output;
+        double value, step;
+    } rows[] = {
+        {"n:lower=p99:([0-9.]+)", "p99:10.50", 10.5, 0.01},
+        {"n:lower=([0-9.]+)$", "p99:10.50", 10.5, 0.01},
+        {"n:lower=([0-9.]+)$", "threads 4 123.5", 123.5, 0.1},
+        {"n:lower=^a,([0-9]+),", "a,100,200", 100, 0},
+        {"n:lower=.*,([0-9]+)$", "a,100,200", 200, 0},
+        {"n:lower=([0-9]+)$", "1,2,345", 345, 0},
+        {"n:lower=([0-9]+)$", "done...run-7", 7, 1},
+        {"n:lower=([0-9.]+)s", "real 0m1.509s", 1.509, 0.001},
+        {"n:lower=took (.+)", "took 1.25e3", 1250, 10},
+        {"n:lower=took (.+)", "took 1.5k", 1500, 100},
+        {"n:lower=took (.+)", "took 250 ms", 0.25, 0.001},
+        {"n:lower=took ([0-9]+)", "took 250 ms", 250, 1},
+        {"n:lower=took [0-9,]+", "took 1,250 calls", 1250, 0},
+    };
+
+    (void)state;
+    for (size_t i = 0; i < COUNT_OF(rows); i++) {
+        SCOPED(readings_release) struct readings readings = {0};
+        struct error err;
+
+        assert_ok(read_metrics(rows[i].option, NULL, NULL, rows[i].output, &readings, &err));
+        assert_near(value_of(&readings, "n"), rows[i].value, 1e-9);
+        assert_near(readings_primary(&readings)->metric.resolution_pct,
+                    100 * rows[i].step / rows[i].value, 1e-6);
+    }
+}
+
 static void read_takes_the_file_and_not_the_output(void **state)
 {
     SCOPED(readings_release) struct readings readings = {0};
@@ -225,7 +278,8 @@ static void read_takes_the_file_and_not_the_output(void **state)
     (void)state;
     assert_ok(output_metrics_check(&spec, &err));
     assert_string_equal(output_metrics_file(&spec), "{dir}/awr.txt");
-    assert_ok(output_metrics_read(&spec, "Logical reads: 1.0\n", text, &readings, &err));
+    assert_ok(output_metrics_read(&(struct workload_fixture){.spec = &spec}, "Logical reads: 1.0\n",
+                                  text, &readings, &err));
     assert_near(readings_primary(&readings)->value, 2104330.7, 0);
     assert_near(value_of(&readings, "physical_reads"), 12.5, 0);
     spec.read = unknown;
@@ -242,6 +296,7 @@ int main(void)
         cmocka_unit_test(a_failed_run_is_never_a_result),
         cmocka_unit_test(metrics_come_from_the_last_match),
         cmocka_unit_test(bad_metrics_are_explained),
+        cmocka_unit_test(a_metric_is_read_beside_other_numbers),
         cmocka_unit_test(read_takes_the_file_and_not_the_output),
     };
 

@@ -356,6 +356,7 @@ void json_render(struct page *page)
 
     /* A run and a later report of it must agree, wherever the file has moved. */
     json_object_del(facts, FACT_FILE);
+    json_object_del(facts, FACT_DEFAULTS);
     json_out_member(page, "schema", json_integer(SCHEMA));
     json_out_member(page, "basis", json_of_text(basis_name(report->basis)));
     json_out_member(page, "baseline", json_of_text(report_variant(report, report->baseline)));

@@ -70,6 +70,21 @@ bool hardware_choose(const struct target_options *options, struct hardware *out,
     return true;
 }
 
+void hardware_keep(struct hardware *hardware, struct checkpoint *checkpoint)
+{
+    const char *cpu_model = checkpoint_text(checkpoint, "guest/cpu-model");
+
+    if (cpu_model) {
+        hardware->cpu_model = cpu_model;
+        hardware->vcpus = (uint32_t)checkpoint_count(checkpoint, "guest/vcpus");
+        hardware->memory_mib = checkpoint_count(checkpoint, "guest/memory-mib");
+        return;
+    }
+    checkpoint_save_text(checkpoint, hardware->cpu_model, "guest/cpu-model");
+    checkpoint_save_count(checkpoint, hardware->vcpus, "guest/vcpus");
+    checkpoint_save_count(checkpoint, hardware->memory_mib, "guest/memory-mib");
+}
+
 void hardware_fix_cpus(struct hardware *hardware)
 {
     cpu_set_t *pins = &hardware->pins;

@@ -23,6 +23,9 @@ struct hardware {
 /* Fills in the defaults. Fails with ERROR_USAGE. */
 bool hardware_choose(const struct target_options *options, struct hardware *out, struct error *err);
 
+/* A resumed run gets the guest that it began with, whatever the defaults are by then. */
+void hardware_keep(struct hardware *hardware, struct checkpoint *checkpoint);
+
 /* Unless the user chose CPUs, pins the vCPUs to the last that ktoll may use, if there are enough.
  */
 void hardware_fix_cpus(struct hardware *hardware);
