@@ -97,6 +97,8 @@ static bool load(const struct args *args, struct dataset *out, struct error *err
                          "give --higher-is-better or --lower-is-better, not both");
     if (!import_paths(&args->operands, &options, out, err))
         return false;
+    if (args_find(args, "baseline"))
+        notes_remove(&out->notes, NOTE_BASELINE_ASSUMED);
     record_command(args, out);
     return true;
 }

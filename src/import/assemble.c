@@ -30,16 +30,17 @@ static void assembly_release(struct assembly *assembly)
     free(assembly->sources.items);
 }
 
-void case_describe(const struct dataset *data, uint32_t case_index, struct buf *out)
+char *case_describe(const struct dataset *data, uint32_t case_index)
 {
     const struct data_case *a_case = &data->cases.items[case_index];
-    const char *host = data->hosts.items[a_case->host].name;
+    struct buf out = {0};
 
     for (size_t i = 0; i < a_case->params.count; i++)
-        buf_printf(out, "%s%s=%s", i ? ", " : " at ", a_case->params.items[i].key,
+        buf_printf(&out, "%s%s=%s", i ? ", " : " at ", a_case->params.items[i].key,
                    a_case->params.items[i].value);
     if (data->hosts.count > 1)
-        buf_printf(out, " on %s", host);
+        buf_printf(&out, " on %s", data->hosts.items[a_case->host].name);
+    return buf_take(&out);
 }
 
 static bool place_host(struct assembly *assembly, const struct origin *origin, uint32_t *out,
@@ -107,7 +108,7 @@ static bool place_case(struct assembly *assembly, struct origin *origin, struct 
 static bool convert_unit(struct assembly *assembly, const struct origin *origin,
                          struct track *track, struct error *err)
 {
-    const struct metric *metric = &assembly->data->series.items[track->series].metric;
+    struct metric *metric = &assembly->data->series.items[track->series].metric;
     const struct unit *from = unit_find(track->metric.unit), *to = unit_find(metric->unit);
     const char *path = file_of(assembly->collection, origin)->path;
 
@@ -124,6 +125,8 @@ static bool convert_unit(struct assembly *assembly, const struct origin *origin,
     warnings_add(&assembly->collection->warnings, "unit-assumed",
                  "Some values of %s have no unit, and are taken to be in %s like the rest",
                  metric->name, *metric->unit ? metric->unit : track->metric.unit);
+    if (!*metric->unit) /* so that a third unit is converted */
+        text_assign((char **)&metric->unit, track->metric.unit);
     return true;
 }
 
@@ -186,7 +189,7 @@ bool assemble_dataset(struct collection *collection, struct error *err)
 
     data->paired = is_paired(collection);
     EACH_ORIGIN (origin, collection) {
-        if (!place_case(&assembly, origin, err))
+        if (origin->tracks.count > 0 && !place_case(&assembly, origin, err))
             return false;
         for (size_t i = 0; i < origin->tracks.count; i++) {
             if (!place_track(&assembly, origin, &origin->tracks.items[i], err))

@@ -5,7 +5,6 @@
 #include <string.h>
 
 #include "import/collection.h"
-#include "reader/index.h"
 
 /* A wrapped counter that was divided by a time is smaller than 2^63, but still dwarfs the rest. */
 #define SCALED_WRAP_LEAST 1e13
@@ -17,16 +16,32 @@
 #define MIXTURE_MOST_RUNS 100
 
 struct spoilt {
-    uint32_t series, variant;
+    struct sample example;
     size_t count;
-    double example; /* from `series` */
-    bool is_left_out;
 };
 
-/* The least size above zero in each series. */
-static double *find_floors(const struct dataset *data)
+static void report_spoilt(struct collection *collection, const struct spoilt *spoilt, bool left_out)
 {
-    double *floors = mem_new(data->series.count, sizeof *floors);
+    const struct dataset *data = collection->data;
+    const struct data_series *series = &data->series.items[spoilt->example.series];
+    SCOPED(mem_free) char *where = case_describe(data, series->case_index);
+
+    warnings_add(
+        &collection->warnings, left_out ? "wrapped-counter" : "suspect-value",
+        "%s has %zu value%s %s, such as %s=%.4g%s: %s",
+        data->variants.items[spoilt->example.variant], spoilt->count, spoilt->count == 1 ? "" : "s",
+        left_out ? "that only a wrapped counter gives" : "just under 2^32 and far above the rest",
+        series->metric.name, spoilt->example.value, where,
+        left_out ? "left out" : "kept, but perhaps a wrapped counter");
+}
+
+void audit_values(struct collection *collection)
+{
+    struct dataset *data = collection->data;
+    /* The least size above zero in each series; and for each variant, those kept and left out. */
+    SCOPED(mem_free) double *floors = mem_new(data->series.count, sizeof *floors);
+    SCOPED(mem_free) struct spoilt *found = mem_new(2 * data->variants.count, sizeof *found);
+    size_t kept = 0;
 
     for (size_t i = 0; i < data->samples.count; i++) {
         const double size = fabs(data->samples.items[i].value);
@@ -35,58 +50,24 @@ static double *find_floors(const struct dataset *data)
         if (size > 0 && (*least == 0 || size < *least))
             *least = size;
     }
-    return floors;
-}
-
-static void report_spoilt(struct collection *collection, const struct spoilt *spoilt)
-{
-    const struct dataset *data = collection->data;
-    const struct data_series *series = &data->series.items[spoilt->series];
-    SCOPED(buf_release) struct buf where = {0};
-
-    case_describe(data, series->case_index, &where);
-    warnings_add(&collection->warnings, spoilt->is_left_out ? "wrapped-counter" : "suspect-value",
-                 "%s has %zu value%s %s, such as %s=%.4g%s: %s",
-                 data->variants.items[spoilt->variant], spoilt->count,
-                 spoilt->count == 1 ? "" : "s",
-                 spoilt->is_left_out ? "that only a wrapped counter gives"
-                                     : "just under 2^32 and far above the rest",
-                 series->metric.name, spoilt->example, buf_str(&where),
-                 spoilt->is_left_out ? "left out" : "kept, but perhaps a wrapped counter");
-}
-
-void audit_values(struct collection *collection)
-{
-    struct dataset *data = collection->data;
-    SCOPED(mem_free) double *floors = find_floors(data);
-    SCOPED(index_release) struct index found = {0};
-    VEC(struct spoilt) list = {0};
-    size_t kept = 0;
-
     for (size_t i = 0; i < data->samples.count; i++) {
         const struct sample sample = data->samples.items[i];
         const double size = fabs(sample.value), ratio = size / floors[sample.series];
         const bool wrapped = number_is_wrapped(sample.value) ||
                              (size >= SCALED_WRAP_LEAST && ratio > SCALED_WRAP_RATIO);
+        struct spoilt *spoilt = &found[2 * sample.variant + wrapped];
 
-        if (wrapped || (size < 0x1p32 && size > 0.99 * 0x1p32 && ratio > 1000)) {
-            SCOPED(buf_release) struct buf key = {0};
-
-            key_add_number(&key, sample.variant * 2 + wrapped);
-
-            const uint32_t at = index_intern(&found, &key);
-            if (at >= list.count)
-                *VEC_ADD(&list) =
-                    (struct spoilt){sample.series, sample.variant, 0, sample.value, wrapped};
-            list.items[at].count++;
-        }
+        if ((wrapped || (size < 0x1p32 && size > 0.99 * 0x1p32 && ratio > 1000)) &&
+            !spoilt->count++)
+            spoilt->example = sample;
         if (!wrapped)
             data->samples.items[kept++] = sample;
     }
     data->samples.count = kept;
-    for (size_t i = 0; i < list.count; i++)
-        report_spoilt(collection, &list.items[i]);
-    free(list.items);
+    for (size_t i = 0; i < 2 * data->variants.count; i++) {
+        if (found[i].count > 0)
+            report_spoilt(collection, &found[i], i % 2);
+    }
 }
 
 struct point {
@@ -124,24 +105,23 @@ static void report_tie(struct collection *collection, const struct point *tie, b
     const struct data_series *series = &data->series.items[tie->series];
     const char *first = data->variants.items[tie[0].variant];
     const char *second = data->variants.items[tie[1].variant];
-    SCOPED(buf_release) struct buf where = {0};
+    SCOPED(mem_free) char *where = case_describe(data, series->case_index);
 
-    case_describe(data, series->case_index, &where);
     if (is_whole)
         warnings_add(&collection->warnings, "duplicate-value",
                      "%s and %s have the very same values of %s%s: one may be a copy of the other",
-                     first, second, series->metric.name, buf_str(&where));
+                     first, second, series->metric.name, where);
     else if (tie[0].variant != tie[1].variant)
         warnings_add(&collection->warnings, "duplicate-value",
                      "The same %s, %.15g, stands under both %s and %s%s: one run may have been "
                      "pasted twice",
-                     series->metric.name, tie->value, first, second, buf_str(&where));
+                     series->metric.name, tie->value, first, second, where);
     else
         warnings_add(
             &collection->warnings, "repeated-value",
             "The same %s, %.15g, stands twice under %s%s: if that is one run, the interval "
             "is too narrow",
-            series->metric.name, tie->value, first, buf_str(&where));
+            series->metric.name, tie->value, first, where);
 }
 
 /* Variants with the same values have the same sum of their hashes. */
@@ -206,13 +186,12 @@ static void report_mixture(struct collection *collection, const struct point *po
             if (points[high].variant != points[low].variant)
                 continue;
 
-            SCOPED(buf_release) struct buf where = {0};
-            case_describe(data, series->case_index, &where);
+            SCOPED(mem_free) char *where = case_describe(data, series->case_index);
             warnings_add(&collection->warnings, "mixed-runs",
                          "Under %s, %s%s ranges from %.6g to %.6g: check that these runs are "
                          "repeats of one test",
-                         data->variants.items[points[low].variant], series->metric.name,
-                         buf_str(&where), points[low].value, points[high].value);
+                         data->variants.items[points[low].variant], series->metric.name, where,
+                         points[low].value, points[high].value);
             return;
         }
     }

@@ -19,11 +19,6 @@ struct opened {
     struct lines lines;
 };
 
-/* Tables wait until it is known whether their folder holds logs. */
-struct pending {
-    VEC_FIELDS(uint32_t);
-};
-
 static void opened_release(struct opened *opened)
 {
     fd_close(&opened->fd);
@@ -73,15 +68,15 @@ static void note_unused(struct gatherer *gatherer, const struct lines *lines,
     else if (lines->is_binary)
         why = text_copy(
             "it is not text; unpack an archive, save a spreadsheet as CSV, or " ENCODING_REMEDY);
-    else if (format != &format_table)
+    else if (format != &format_table || gatherer->table.is_table)
         why = text_format("it holds no result of %s", format->name);
     else
-        why = text_copy("no result was found in it");
+        why = text_copy(UNKNOWN_FORMAT);
     gatherer->sink.warn(&gatherer->sink, "skipped-file", why);
 }
 
-/* With `pending`, a table is put off, and added to it. */
-static bool read_file(struct collection *collection, uint32_t index, struct pending *pending,
+/* In a folder, a table waits until it is known whether there are logs beside it. */
+static bool read_file(struct collection *collection, uint32_t index, bool may_put_off,
                       struct error *err)
 {
     const char *path = collection->files.items[index].path;
@@ -100,10 +95,8 @@ static bool read_file(struct collection *collection, uint32_t index, struct pend
         lines_use_encoding(&opened.lines, collection->options->encoding);
     if (!format && !opened.lines.is_binary)
         format = format_detect(&opened.lines);
-    if (!format && pending) {
-        *VEC_ADD(pending) = index;
-        return true;
-    }
+    if (!format && may_put_off)
+        return collection->files.items[index].is_put_off = true;
     format = format ? format : &format_table;
 
     const bool ok =
@@ -122,28 +115,25 @@ static bool read_file(struct collection *collection, uint32_t index, struct pend
 static bool read_source(struct collection *collection, uint32_t first, uint32_t end,
                         struct error *err)
 {
-    const bool is_folder =
-        collection->sources.items[collection->files.items[first].source].is_folder;
-    struct pending pending = {0};
-    bool ok = true;
+    const struct input_file *files = collection->files.items;
+    bool has_logs = false;
 
-    for (uint32_t i = first; ok && i < end; i++)
-        ok = read_file(collection, i, is_folder ? &pending : NULL, err);
-
-    const bool has_logs = pending.count < end - first;
-    for (size_t i = 0; ok && i < pending.count; i++) {
-        const struct input_file *file = &collection->files.items[pending.items[i]];
+    for (uint32_t i = first; i < end; i++) {
+        if (!read_file(collection, i, collection->sources.items[files[i].source].is_folder, err))
+            return false;
+        has_logs |= !files[i].is_put_off;
+    }
+    for (uint32_t i = first; i < end; i++) {
         struct stat info;
 
-        if (has_logs && stat(file->path, &info) == 0 && info.st_size > 0)
+        if (files[i].is_put_off && has_logs && stat(files[i].path, &info) == 0 && info.st_size > 0)
             warnings_add(&collection->warnings, "skipped-file",
                          "%s: it is not a benchmark's log, as others in its folder are",
-                         file->path);
-        else
-            ok = read_file(collection, pending.items[i], NULL, err);
+                         files[i].path);
+        else if (files[i].is_put_off && !read_file(collection, i, false, err))
+            return false;
     }
-    mem_free(&pending.items);
-    return ok;
+    return true;
 }
 
 static bool refuse_empty(const struct collection *collection, const struct source *source,

@@ -16,7 +16,7 @@ struct input_file {
     uint32_t source;
     char *path;
     const char *relative; /* points into `path`; empty for an operand that is itself the file */
-    bool has_runs;
+    bool has_runs, is_put_off;
     bool is_own;          /* a results file, or ktoll's CSV */
     struct strmap params; /* from its path */
     char *variant;        /* likewise, where one folder holds all the variants; or NULL */
@@ -94,5 +94,5 @@ bool metrics_settle(struct collection *collection, const enum direction_source *
 
 /* What makes an origin's case, as a key of an index. */
 void origin_case_key(const struct origin *origin, struct buf *key);
-/* For a message: " at threads=8 on milan", or less, or nothing. */
-void case_describe(const struct dataset *data, uint32_t case_index, struct buf *out);
+/* New, for a message: " at threads=8 on milan", or less, or nothing. */
+char *case_describe(const struct dataset *data, uint32_t case_index);

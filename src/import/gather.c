@@ -101,13 +101,12 @@ static bool take(struct sink *sink, const struct run *run, struct error *err)
 {
     struct gatherer *gatherer = (struct gatherer *)sink;
     struct collection *collection = gatherer->collection;
-
-    if (run->readings.count == 0)
-        return true;
-
     struct origin *origin = find_origin(gatherer, run);
+
     if (collection->origins.count > MOST_FILES)
         return over_limit(run->line, "distinct cases and variants", MOST_FILES, err);
+    if (run->readings.count == 0)
+        return true;
     origin->paired &= run->paired;
     origin->last_round = run->round > origin->last_round ? run->round : origin->last_round;
     for (size_t i = 0; i < run->readings.count; i++) {
@@ -154,7 +153,7 @@ void gatherer_start(struct gatherer *out, struct collection *collection, uint32_
     *out = (struct gatherer){
         .sink = {take, reject, warn, &out->table, options->primary, options->decimal},
         .table = {options->by, options->ignore, options->variant_column, options->decimal,
-                  options->separator, &collection->named},
+                  options->separator, options->format || options->separator, &collection->named},
         .collection = collection,
         .file = file,
         .first_origin = (uint32_t)collection->origins.count,

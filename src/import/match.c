@@ -6,6 +6,7 @@
 #include "import/collection.h"
 #include "reader/bounds.h"
 #include "reader/index.h"
+#include "reader/table/naming.h"
 
 static const char *label_of(const struct origin *origin)
 {
@@ -146,14 +147,6 @@ static void place_labels(struct collection *collection)
                      "those variants, file by file, add --variant-column variant");
 }
 
-/* Where something else names the variants, runs from different paths must still stay apart. */
-static void add_source_param(struct collection *collection)
-{
-    EACH_ORIGIN (origin, collection)
-        strmap_set(&origin->params, "path",
-                   collection->sources.items[file_of(collection, origin)->source].name);
-}
-
 /* Two files from one host each are meant to be compared, whatever the hosts were called. */
 static void unite_hosts(struct collection *collection)
 {
@@ -178,6 +171,27 @@ static void unite_hosts(struct collection *collection)
                      buf_str(&joined));
 }
 
+/* The first variant is the baseline. But a folder has no order, and names may speak against it. */
+static void check_baseline(struct collection *collection)
+{
+    const struct strlist *variants = &collection->data->variants;
+    const bool is_named_so = name_has_word(variants->items[0], BASELINES);
+    bool is_guess = false;
+
+    if (is_named_so || !collection->labels_are_variants)
+        notes_remove(&collection->warnings.notes, NOTE_BASELINE_ASSUMED);
+    if (is_named_so || collection->sources.count > 1 || collection->files.items[0].is_own)
+        return;
+    EACH_ORIGIN (origin, collection)
+        is_guess |= file_of(collection, origin)->variant ||
+                    name_is_among(variants->items[origin->variant], BASELINES);
+    if (is_guess)
+        warnings_add(&collection->warnings, NOTE_BASELINE_ASSUMED,
+                     "%s is taken for the baseline only because it comes first; if it is not, the "
+                     "sign of the cost is wrong. Settle it with --baseline",
+                     variants->items[0]);
+}
+
 bool match_origins(struct collection *collection, struct error *err)
 {
     const bool is_chosen_by_user = collection->options->variant_column != NULL;
@@ -187,13 +201,18 @@ bool match_origins(struct collection *collection, struct error *err)
     paths_interpret(collection, collection->sources.count == 1 &&
                                     !collection->labels_are_variants && !is_chosen_by_user);
     params_add_paths(collection);
-    if (is_chosen_by_user && collection->sources.count > 1)
-        add_source_param(collection);
+    /* Where something else names the variants, runs from different paths must still stay apart. */
+    EACH_ORIGIN (origin, collection) {
+        if (is_chosen_by_user && collection->sources.count > 1)
+            strmap_set(&origin->params, "path",
+                       collection->sources.items[file_of(collection, origin)->source].name);
+    }
     if (!params_ignore(collection, err) || !assign_variants(collection, err))
         return false;
     if (!collection->labels_are_variants) {
         unite_hosts(collection);
         place_labels(collection);
     }
+    check_baseline(collection);
     return true;
 }

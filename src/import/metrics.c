@@ -8,7 +8,7 @@
 
 /* Beside a rate, a time is most often the run's fixed length. */
 #define USUAL_RATES "tps throughput iops logical_reads qps ops score"
-#define USUAL_TIMES "wall elapsed real time seconds duration runtime"
+#define USUAL_TIMES "wall elapsed real time seconds duration runtime median " MEANS
 
 /* What the samples of one series come to. */
 struct extent {
@@ -38,12 +38,6 @@ static struct extent *measure(const struct dataset *data)
     return extents;
 }
 
-static bool is_wanted(const struct collection *collection, const struct metric *metric)
-{
-    return collection->options->primary &&
-           strcasecmp(collection->options->primary, metric->name) == 0;
-}
-
 static bool refuse_primary(const struct collection *collection, struct error *err)
 {
     SCOPED(strlist_release) struct strlist names = {0};
@@ -70,7 +64,8 @@ static bool choose_primaries(struct collection *collection, const struct extent 
     SCOPED(mem_free) struct choice *choices = mem_new(data->cases.count, sizeof *choices);
     SCOPED(index_release) struct index names = {0};
     SCOPED(mem_free) bool *is_compared = mem_new(data->series.count, sizeof(bool));
-    bool found = !collection->options->primary;
+    const char *primary = collection->options->primary;
+    bool found = !primary;
 
     /* A case that lacks it on one side stays a gap, unless it is compared nowhere at all. */
     for (size_t i = 0; i < data->series.count; i++)
@@ -80,7 +75,7 @@ static bool choose_primaries(struct collection *collection, const struct extent 
     for (size_t i = 0; i < data->series.count; i++) {
         const struct metric *metric = &data->series.items[i].metric;
         struct choice *choice = &choices[data->series.items[i].case_index];
-        const bool wanted = is_wanted(collection, metric);
+        const bool wanted = primary && strcasecmp(primary, metric->name) == 0;
         const bool compared = is_compared[index_intern_text(&names, metric->name)];
         const unsigned rank =
             1 + 16U * wanted + 8U * compared + 4U * metric->primary + usualness(metric);
@@ -117,30 +112,20 @@ static void note_lone_metrics(struct collection *collection, const struct extent
     }
 }
 
-static bool primaries_agree(const struct dataset *data)
-{
-    bool higher = false, lower = false;
-
-    for (size_t i = 0; i < data->series.count; i++) {
-        const struct metric *metric = &data->series.items[i].metric;
-
-        higher |= metric->primary && metric->better == BETTER_HIGHER;
-        lower |= metric->primary && metric->better == BETTER_LOWER;
-    }
-    return !higher || !lower;
-}
-
 /* The option settles what is unknown. If nothing is, it speaks of the primary metric. */
 static bool settle_directions(struct collection *collection, const enum direction_source *sources,
                               struct error *err)
 {
     const struct import_options *options = collection->options;
     const struct dataset *data = collection->data;
-    bool any_unknown = false;
+    bool any_unknown = false, among_primaries[2] = {false, false};
 
-    for (size_t i = 0; i < data->series.count; i++)
+    for (size_t i = 0; i < data->series.count; i++) {
         any_unknown |= sources[i] == DIRECTION_ASSUMED;
-    if (options->has_direction && !any_unknown && !primaries_agree(data))
+        among_primaries[data->series.items[i].metric.better] |=
+            data->series.items[i].metric.primary;
+    }
+    if (options->has_direction && !any_unknown && among_primaries[0] && among_primaries[1])
         return error_set(err, ERROR_USAGE,
                          "the input has both rates and times, and names them; leave out "
                          "--%s-is-better, or give it a column 'better'",
@@ -149,15 +134,24 @@ static bool settle_directions(struct collection *collection, const enum directio
         struct metric *metric = &data->series.items[i].metric;
         const bool is_meant = any_unknown ? sources[i] == DIRECTION_ASSUMED : metric->primary;
 
+        if (!is_meant && options->has_direction && sources[i] == DIRECTION_FROM_ROW &&
+            metric->better != options->direction) {
+            SCOPED(mem_free) char *where = case_describe(data, data->series.items[i].case_index);
+
+            warnings_add(&collection->warnings, "direction-from-name",
+                         "By the row's name, %s is better%s, despite the option; a column 'better' "
+                         "overrules that",
+                         metric->better == BETTER_HIGHER ? "higher" : "lower", where);
+        }
         if (!is_meant || (!options->has_direction && !any_unknown))
             continue;
         if (!options->has_direction)
             warnings_add(&collection->warnings,
                          metric->primary ? NOTE_DIRECTION_ASSUMED : "secondary-direction-assumed",
                          "Nothing says whether a higher %s is better or worse. It is read as a "
-                         "time; if it is a rate, the sign of the cost is wrong. Settle it with "
+                         "%s; if it is not, the sign of the cost is wrong. Settle it with "
                          "--lower-is-better or --higher-is-better",
-                         metric->name);
+                         metric->name, metric->better == BETTER_HIGHER ? "rate" : "time");
         else if (sources[i] == DIRECTION_STATED && metric->better != options->direction)
             return error_set(
                 err, ERROR_USAGE,

@@ -7,7 +7,12 @@
 #include "reader/text/number.h"
 
 /* How a metric's direction is known, weakest first. */
-enum direction_source { DIRECTION_ASSUMED, DIRECTION_FROM_NAME, DIRECTION_STATED };
+enum direction_source {
+    DIRECTION_ASSUMED,
+    DIRECTION_FROM_ROW,
+    DIRECTION_FROM_NAME,
+    DIRECTION_STATED
+};
 
 /* One execution of a benchmark, or one value of a table. Owns `params` and `readings`. */
 struct run {
@@ -35,7 +40,7 @@ void run_release(struct run *run);
 struct table_options;
 
 struct sink {
-    /* Borrows the run. */
+    /* Borrows the run. One with no readings only keeps its variant's place in the order. */
     bool (*take)(struct sink *sink, const struct run *run, struct error *err);
     /* A run that began at `line` and gave no result. */
     void (*reject)(struct sink *sink, size_t line, const char *reason);

@@ -155,7 +155,7 @@ test_nothing_in_common_is_an_error() {
     has err "cannot read 'missing'"
     echo "It ran on 4 cores, and then it stopped." >prose
     refuses a prose
-    has err "no result was found"
+    has err "a format that ktoll does not know"
     gzip -c a >a.gz
     refuses a a.gz
     has err "not text"

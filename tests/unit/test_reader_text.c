@@ -93,7 +93,8 @@ static void cells_that_are_not_numbers(void **state)
     assert_near(cell_parse("1m2.5s").number.with_point, 62.5, 0);
     assert_near(cell_parse("1:02.50").number.with_point, 62.5, 0);
     assert_near(cell_parse("16.3 \u00b1 5.2").number.with_point, 16.3, 0);
-    assert_near(cell_parse("980 us").unit->factor, 1e-6, 0);
+    assert_string_equal(cell_parse("980 us +- 3").unit, "us");
+    assert_string_equal(cell_parse("9 requests per second").unit, "requests per second");
 }
 
 static void names_tell_a_direction_or_admit_that_they_do_not(void **state)

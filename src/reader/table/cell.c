@@ -1,29 +1,26 @@
 #include "reader/table/cell.h"
 
 #include <ctype.h>
-#include <stdio.h>
 #include <string.h>
-#include <strings.h>
 
 #include "base/text.h"
+#include "reader/table/naming.h"
+#include "reader/text/unit.h"
 
-static const char *const gaps[] = {
-    "na",   "n/a",  "n.a.", "nan",    "-nan",   "null", "-",       "--",      "?",     "inf",
-    "-inf", "+inf", "\\n",  "\u2013", "\u2014", "#n/a", "#div/0!", "#value!", "#num!",
-};
+#define GAPS \
+    "na n/a n.a. nan -nan null - -- ? inf -inf +inf \\n \u2013 \u2014 #n/a #div/0! #value! #num!"
 
-static bool is_gap(const char *text)
+/* The size of what comes before "± 0.4", or of all of it. */
+static size_t size_before_spread(const char *text)
 {
-    for (size_t i = 0; i < COUNT_OF(gaps); i++) {
-        if (strcasecmp(text, gaps[i]) == 0)
-            return true;
-    }
-    return false;
-}
+    size_t size = 0;
 
-static bool starts_spread(const char *text)
-{
-    return text_starts(text, "\u00b1") || text_starts(text, "+-") || text_starts(text, "+/-");
+    while (text[size] && !text_starts(text + size, "\u00b1") && !text_starts(text + size, "+-") &&
+           !text_starts(text + size, "+/-"))
+        size++;
+    while (size > 0 && isblank((unsigned char)text[size - 1]))
+        size--;
+    return size;
 }
 
 /* A time of day has no fraction, and is not taken for a duration. */
@@ -39,37 +36,43 @@ static bool parse_minutes(const char *rest, struct cell *cell)
         return false;
     seconds += 60 * cell->number.with_point;
     cell->number = (struct number){cell->number.size, true, true, seconds, seconds};
-    cell->unit = unit_find("s");
+    cell->unit[0] = 's';
+    cell->kind = CELL_NUMBER;
     return true;
 }
 
 struct cell cell_parse(const char *text)
 {
     struct cell cell = {.kind = CELL_TEXT};
-    char word[16];
 
     text += strspn(text, " \t");
     if (!*text)
         return (struct cell){.kind = CELL_EMPTY};
     if (!number_parse(text, &cell.number))
-        return (struct cell){.kind = is_gap(text) ? CELL_MISSING : CELL_TEXT};
+        return (struct cell){.kind = name_is_among(text, GAPS) ? CELL_MISSING : CELL_TEXT};
 
     const char *rest = text + cell.number.size;
     if (parse_minutes(rest, &cell))
-        rest = "";
+        return cell;
     rest += strspn(rest, " \t");
-    if (*rest && !starts_spread(rest)) {
-        const size_t size = strcspn(rest, " \t");
 
-        snprintf(word, sizeof word, "%.*s", (int)(size < sizeof word ? size : sizeof word), rest);
-        cell.unit = unit_find(word);
-        cell.is_relative =
-            text_equal(word, "%") || text_equal(word, "x") || text_equal(word, "\u00d7");
-        if (!cell.unit && !cell.is_relative)
-            return cell;
-        rest += size + strspn(rest + size, " \t");
-    }
-    if (!*rest || starts_spread(rest))
+    const size_t size = size_before_spread(rest);
+    if (size >= sizeof cell.unit)
+        return cell;
+    memcpy(cell.unit, rest, size);
+
+    const struct unit *unit = unit_find(cell.unit);
+    cell.is_relative = size > 0 && name_is_among(cell.unit, "% x \u00d7");
+    cell.is_size = unit && (!*unit->base || text_equal(unit->base, "B"));
+    if (size == 0 || unit || cell.is_relative ||
+        (name_is_quotient(cell.unit) && !strpbrk(cell.unit, "0123456789,;")))
         cell.kind = CELL_NUMBER;
     return cell;
+}
+
+const char *cell_unguarded(const char *text)
+{
+    const char *first = text[0] == '\'' ? text + 1 + strspn(text + 1, " ") : "";
+
+    return *first && strchr("=+-@'\t\n", *first) ? text + 1 : text;
 }

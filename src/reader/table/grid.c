@@ -11,22 +11,11 @@
 /* The size of the separator that `text` starts with, or 0. */
 static size_t separator_at(const char *text, enum separator separator)
 {
-    switch (separator) {
-    case SEPARATOR_COMMA:
-        return *text == ',';
-    case SEPARATOR_SEMICOLON:
-        return *text == ';';
-    case SEPARATOR_TAB:
-        return *text == '\t';
-    case SEPARATOR_PIPE:
-        return *text == '|';
-    case SEPARATOR_SPACE:
-        return strspn(text, " \t");
-    case SEPARATOR_GAP:
-        return *text == '\t' || strspn(text, " \t") > 1 ? strspn(text, " \t") : 0;
-    default:
-        return 0;
-    }
+    if (separator < SEPARATOR_SPACE)
+        return *text == " ,;\t|"[separator];
+
+    const size_t blanks = separator == SEPARATOR_NONE ? 0 : strspn(text, " \t");
+    return separator == SEPARATOR_SPACE || *text == '\t' || blanks > 1 ? blanks : 0;
 }
 
 /* From past the opening quote to past the closing one; NULL if the text ends first. */
@@ -52,19 +41,6 @@ static const char *take_quoted(struct buf *out, const char *text, struct lines *
     return NULL;
 }
 
-static void strip_emphasis(struct buf *out, size_t start)
-{
-    for (;;) {
-        char *cell = out->data + start;
-        const size_t size = out->size - start;
-
-        if (size < 3 || !strchr("*`", cell[0]) || cell[size - 1] != cell[0])
-            return;
-        memmove(cell, cell + 1, size - 2);
-        buf_truncate(out, out->size - 2);
-    }
-}
-
 static const char *take_plain(struct buf *out, const char *text, enum separator separator)
 {
     const size_t start = out->size;
@@ -76,8 +52,13 @@ static const char *take_plain(struct buf *out, const char *text, enum separator 
     }
     while (out->size > start && isblank((unsigned char)out->data[out->size - 1]))
         buf_truncate(out, out->size - 1);
-    if (separator == SEPARATOR_PIPE && out->size > start && out->size - start <= MOST_NAME_BYTES)
-        strip_emphasis(out, start);
+    /* Markdown's emphasis. */
+    for (size_t size; separator == SEPARATOR_PIPE && (size = out->size - start) > 2 &&
+                      size <= MOST_NAME_BYTES && strchr("*`", out->data[start]) &&
+                      out->data[start] == out->data[out->size - 1];) {
+        memmove(out->data + start, out->data + start + 1, size - 2);
+        buf_truncate(out, out->size - 2);
+    }
     return text;
 }
 
@@ -159,6 +140,22 @@ struct row_census grid_census(const struct grid *grid, size_t row)
         census.texts += kind == CELL_TEXT;
     }
     return census;
+}
+
+size_t grid_usual_width(const struct grid *grid, bool filled, size_t *rows)
+{
+    size_t rows_of_width[MOST_COLUMNS + 1] = {0}, usual = 0;
+
+    for (size_t i = 0; i < grid->rows.count && i < SAMPLE_ROWS; i++) {
+        const struct row_census census = grid_census(grid, i);
+        const size_t width = filled ? census.filled : grid->rows.items[i].count;
+
+        if (census.numbers > 0 && !grid->rows.items[i].is_comment &&
+            ++rows_of_width[width] >= rows_of_width[usual])
+            usual = width;
+    }
+    *rows = rows_of_width[usual];
+    return usual;
 }
 
 void grid_release(struct grid *grid)

@@ -15,6 +15,8 @@ enum separator {
     SEPARATOR_GAP, /* two or more spaces */
 };
 
+enum { SAMPLE_ROWS = 200 };
+
 struct grid_row {
     uint32_t line;
     uint32_t first, count; /* of `cells`; empty ones at its end are not counted */
@@ -44,3 +46,6 @@ struct row_census {
 };
 
 struct row_census grid_census(const struct grid *grid, size_t row);
+/* The commonest count of cells, or of filled cells, in the first rows that have a number; and in
+ * how many it is. 0 if none has. */
+size_t grid_usual_width(const struct grid *grid, bool filled, size_t *rows);

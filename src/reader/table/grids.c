@@ -4,21 +4,18 @@
 #include <string.h>
 
 #include "reader/bounds.h"
+#include "reader/table/naming.h"
 #include "reader/text/scan.h"
 
-static void note_direction(struct grids *grids, const char *line)
+void table_warn(struct sink *sink, const char *code, const char *fmt, ...)
 {
-    static const char *const higher[] = {"higher is better", "more is better", "bigger is better",
-                                         "larger is better"};
-    static const char *const lower[] = {"lower is better", "less is better", "smaller is better",
-                                        "fewer is better"};
+    SCOPED(buf_release) struct buf message = {0};
+    va_list args;
 
-    if (!scan_find(line, "is better"))
-        return;
-    for (size_t i = 0; i < COUNT_OF(higher); i++) {
-        grids->says_higher |= scan_find(line, higher[i]) != NULL;
-        grids->says_lower |= scan_find(line, lower[i]) != NULL;
-    }
+    va_start(args, fmt);
+    buf_vprintf(&message, fmt, args);
+    va_end(args);
+    sink->warn(sink, code, buf_str(&message));
 }
 
 bool grids_is_export(const char *line)
@@ -26,22 +23,16 @@ bool grids_is_export(const char *line)
     return scan_after(line, "variant,host,workload,") != NULL;
 }
 
-static bool starts_as_export(struct lines *lines)
-{
-    const char *line = lines_next(lines);
-    const bool is_export = line && grids_is_export(line);
-
-    lines_rewind(lines);
-    return is_export;
-}
-
 /* Whether it has a table with a rule under its header. */
-static bool survey(struct lines *lines, struct grids *grids)
+static bool survey(struct lines *lines, struct grids *grids, enum separator *separator)
 {
     bool has_rule = false, follows_pipe = false;
 
     for (const char *line; (line = lines_next(lines));) {
-        note_direction(grids, line);
+        if (lines->number == 1 && *separator == SEPARATOR_AUTO && grids_is_export(line))
+            *separator = SEPARATOR_COMMA;
+        grids->says_higher |= name_says_better(line, BETTER_HIGHER);
+        grids->says_lower |= name_says_better(line, BETTER_LOWER);
         has_rule |= follows_pipe && ruled_is_rule(line);
         if (line[strspn(line, " \t")])
             follows_pipe = strchr(line, '|');
@@ -64,9 +55,8 @@ bool grids_read(struct lines *lines, struct sink *sink, struct grids *out, struc
     if (lines->size > MOST_HELD_BYTES)
         return error_set(err, ERROR_USAGE, "it is no tool's log, and a table's limit is %d MiB",
                          MOST_HELD_BYTES >> 20);
-    if (separator == SEPARATOR_AUTO && starts_as_export(lines))
-        separator = SEPARATOR_COMMA;
-    if (survey(lines, out) && (separator == SEPARATOR_AUTO || separator == SEPARATOR_PIPE))
+    if (survey(lines, out, &separator) &&
+        (separator == SEPARATOR_AUTO || separator == SEPARATOR_PIPE))
         return ruled_read(lines, out, err);
     if (separator == SEPARATOR_AUTO && !separator_choose(lines, sink, &separator, err))
         return false;

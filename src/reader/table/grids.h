@@ -13,6 +13,8 @@ struct grids {
 bool grids_read(struct lines *lines, struct sink *sink, struct grids *out, struct error *err);
 void grids_release(struct grids *grids);
 
+PRINTF_LIKE(3, 4) void table_warn(struct sink *sink, const char *code, const char *fmt, ...);
+
 /* Whether it is the header of ktoll's own CSV, whose cells may hold any text at all. */
 bool grids_is_export(const char *line);
 

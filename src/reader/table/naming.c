@@ -10,14 +10,14 @@
 
 #define RATES                                                                                  \
     "tps qps iops rps eps fps ops throughput bandwidth bw rate score speed nopm tpm tpmc ipc " \
-    "flops mflops gflops mbps gbps pps lps lpm kops mops"
+    "flops mflops gflops mbps gbps pps kpps mpps lps lpm kops mops"
 #define TIMES \
     "time times wall elapsed duration runtime walltime seconds secs ms us ns msec usec nsec"
 /* Less is better as a count, but as a rate any of these may be the benchmark's own score. */
 #define COSTS "cycles instructions faults switches migrations syscalls interrupts rss joules energy"
 /* Alone each names a cost. Beside other words it may name a benchmark, as in "CPU Mark". */
 #define RESOURCES "real user sys system memory physical cpu"
-#define AMOUNTS "max peak used usage utilization utilisation"
+#define AMOUNTS "peak used usage utilization utilisation"
 /* Less is better even for each second. */
 #define FAULTS                                                                                 \
     "latency lat errors error failed failure failures retry retries misses miss stall stalls " \
@@ -25,7 +25,10 @@
 #define REPEATS "run r rep repeat repetition iter iteration trial try round sample pass attempt"
 #define JOINERS "-_=. #"
 /* These go with a metric's name, and say nothing alone. */
-#define FILLERS "avg average mean median total per second sec clock p50 p90 p95 p99 p999 95th 99th"
+#define FILLERS "total per second sec clock"
+#define RANKS STATISTICS " p50 p75 p90 p95 p99 p999 95th 99th"
+#define SURE_RATES "tps qps iops rps throughput bandwidth bw"
+#define SURE_TIMES "latency latencies lat time duration elapsed"
 
 static bool is_among(const char *word, size_t size, const char *words)
 {
@@ -44,35 +47,27 @@ bool name_is_among(const char *word, const char *words)
     return is_among(word, strlen(word), words);
 }
 
+/* How many of its words are among `words`, or with `wanted` false, are not. */
+static size_t count_words(const char *name, const char *words, bool wanted)
+{
+    size_t count = 0;
+
+    for (size_t size; *name; name += size ? size : 1) {
+        for (size = 0; isalnum((unsigned char)name[size]);)
+            size++;
+        count += size > 0 && is_among(name, size, words) == wanted;
+    }
+    return count;
+}
+
 bool name_has_word(const char *name, const char *words)
 {
-    while (*name) {
-        size_t size = 0;
-
-        while (isalnum((unsigned char)name[size]))
-            size++;
-        if (size > 0 && is_among(name, size, words))
-            return true;
-        name += size ? size : 1;
-    }
-    return false;
+    return count_words(name, words, true) > 0;
 }
 
 bool name_has_only(const char *name, const char *words)
 {
-    bool has_any = false;
-
-    while (*name) {
-        size_t size = 0;
-
-        while (isalnum((unsigned char)name[size]))
-            size++;
-        if (size > 0 && !is_among(name, size, words))
-            return false;
-        has_any |= size > 0;
-        name += size ? size : 1;
-    }
-    return has_any;
+    return name_has_word(name, words) && count_words(name, words, false) == 0;
 }
 
 char *name_folded(const char *name)
@@ -120,40 +115,72 @@ static bool is_time_per(const char *text)
            (text[size] == '/' || strncasecmp(text + size + 1, "per", 3) == 0);
 }
 
+bool name_is_quotient(const char *text)
+{
+    return is_per_time(text) || is_time_per(text);
+}
+
+bool name_says_better(const char *text, enum better better)
+{
+    static const char *const phrases[][4] = {
+        [BETTER_LOWER] = {"lower is", "less is", "smaller is", "fewer is"},
+        [BETTER_HIGHER] = {"higher is", "more is", "bigger is", "larger is"},
+    };
+
+    for (size_t i = 0; i < COUNT_OF(*phrases) && scan_find(text, "is better"); i++) {
+        const char *rest = scan_find(text, phrases[better][i]);
+
+        if (rest && scan_after(rest, "better"))
+            return true;
+    }
+    return false;
+}
+
+/* True if exactly one of them holds. */
+static bool decide(bool higher, bool lower, enum better *out)
+{
+    *out = higher && !lower ? BETTER_HIGHER : BETTER_LOWER;
+    return higher != lower;
+}
+
+static bool says_outright(const char *text, enum better *out)
+{
+    return decide(name_says_better(text, BETTER_HIGHER), name_says_better(text, BETTER_LOWER), out);
+}
+
 bool name_tells_direction(const char *name, const char *unit, enum better *out)
 {
     const struct unit *known = unit_find(unit);
     const bool higher = is_per_time(name) || is_per_time(unit) || name_has_word(name, RATES) ||
                         name_has_word(unit, RATES) || scan_find(name, "logical_read") ||
                         scan_find(name, "logical read");
-    const bool names_cost =
-        name_has_word(name, COSTS) ||
-        (name_has_word(name, RESOURCES) && name_has_only(name, RESOURCES " " AMOUNTS " " FILLERS));
+    const bool names_cost = name_has_word(name, COSTS) ||
+                            (name_has_word(name, RESOURCES) &&
+                             name_has_only(name, RESOURCES " " AMOUNTS " " FILLERS " " RANKS));
     const bool lower = (known && text_equal(known->base, "s")) ||
                        name_has_word(name, TIMES " p50 p90 p95 p99") ||
                        name_has_word(unit, TIMES " " COSTS) || (names_cost && (known || !*unit));
 
-    *out = BETTER_LOWER;
+    if (says_outright(name, out))
+        return true;
     if (name_has_word(name, FAULTS) || name_is_among(name, "db_time db_cpu physical_reads") ||
         is_time_per(name) || is_time_per(unit))
-        return true;
-    if (!higher || lower || name_has_word(name, COSTS " " RESOURCES))
-        return lower && !higher;
-    *out = BETTER_HIGHER;
-    return true;
+        return decide(false, true, out);
+    return decide(higher, lower || (higher && name_has_word(name, COSTS " " RESOURCES)), out);
 }
 
 bool row_name_tells_direction(const char *text, enum better *out)
 {
     SCOPED(mem_free) char *name = text_copy(text);
     const char *unit = name_cut_unit(name);
-    const bool is_metric = name_has_only(name, RATES " " TIMES " " FAULTS " " FILLERS) &&
-                           name_has_word(name, "tps qps iops throughput bandwidth latency time");
 
+    if (says_outright(text, out))
+        return true;
     if (*unit)
         return name_tells_direction(name_has_word(name, FAULTS) ? name : "", unit, out);
-    return (is_metric || (is_per_time(name) && !strchr(name, ' ') && *name != '/')) &&
-           name_tells_direction(name, "", out);
+    if (unit_find(name) ? name[1] : name_is_quotient(name) && *name != '/')
+        return name_tells_direction(name, name, out);
+    return decide(name_has_word(name, SURE_RATES), name_has_word(name, SURE_TIMES), out);
 }
 
 bool name_cut_repeat(char *name)
@@ -199,7 +226,7 @@ const char *name_cut_unit(char *name)
     while (last > name && last[-1] != '_' && last[-1] != ' ')
         last--;
     if (last <= name + 1 || !name_is_among(last, "ns us ms s nsec usec msec sec secs seconds") ||
-        is_per_time(name))
+        is_per_time(name) || text_starts(name, "parameter_"))
         return "";
     last[-1] = '\0';
     return last;
@@ -213,7 +240,7 @@ void name_split(const char *name, struct buf *metric, struct buf *rest)
         const size_t size = strcspn(word, " _");
         SCOPED(mem_free) char *copy = text_copy_n(word, size);
         const bool names_metric =
-            name_is_among(copy, RATES " " TIMES " " COSTS " " RESOURCES " " FAULTS) ||
+            name_is_among(copy, RATES " " TIMES " " COSTS " " RESOURCES " " FAULTS " " RANKS) ||
             is_per_time(copy);
         struct buf *part = names_metric || name_is_among(copy, FILLERS) ? metric : rest;
 

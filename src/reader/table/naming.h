@@ -4,6 +4,12 @@
 #include "base/strlist.h"
 #include "model/metric.h"
 
+#define BASELINES "off baseline base before old stock vanilla unpatched control reference"
+#define MEANS "mean avg average"
+#define SPREADS "stddev stdev std sd stderr variance ci"
+#define EXTREMES "min max minimum maximum"
+#define STATISTICS MEANS " median " EXTREMES
+
 /* Whether `word` is one of `words`, which have a space between each two. */
 bool name_is_among(const char *word, const char *words);
 /* Whether any of the words in `name` is. */
@@ -17,9 +23,13 @@ char *name_folded(const char *name);
 
 /* False where the name and unit do not tell, or tell both ways. */
 bool name_tells_direction(const char *name, const char *unit, enum better *out);
-/* For the name of a row, such as "redis (req/s)". It may as well be that of a test or a setting, so
- * only a unit or a plain metric's name counts. */
+/* For the name of a row, such as "pipe latency". It is more often that of a test, so only a unit or
+ * an unmistakable word counts. */
 bool row_name_tells_direction(const char *text, enum better *out);
+/* Whether it says "higher is better" or the like, or the opposite. */
+bool name_says_better(const char *text, enum better better);
+/* "ops/sec", "requests per second", "ns/op" */
+bool name_is_quotient(const char *text);
 
 /* Takes "run3" out of a name, in place: what differs only in that is a repeat. */
 bool name_cut_repeat(char *name);

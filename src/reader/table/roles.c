@@ -1,9 +1,9 @@
 /* Which columns are parameters, which hold values, and whose values those are. */
-#include <math.h>
 #include <string.h>
 #include <strings.h>
 
 #include "base/text.h"
+#include "reader/table/grids.h"
 #include "reader/table/layout.h"
 #include "reader/table/naming.h"
 
@@ -14,13 +14,11 @@
 #define COUNTERS                                                                                 \
     "# run rep repeat repetition replicate iteration iter sample index id nr seq seed pid date " \
     "timestamp"
-#define CLOCKS "t time sec secs second seconds elapsed"
-#define RATIOS "ratio speedup slowdown relative change diff difference delta overhead vs pct"
-#define SPREADS "stddev stdev sd stderr variance ci"
-#define STATISTICS "min max median count n runs " SPREADS
-#define MEANS "mean avg average"
-
-enum { MOST_RATIO_SEARCH = 12 };
+#define REMARKS "note notes comment comments remark remarks"
+#define TALLIES "count n runs"
+#define RATIOS                                                                                   \
+    "gain factor improvement regression ratio speedup slowdown relative change diff difference " \
+    "delta overhead vs pct"
 
 static const char *const role_names[ROLE_COUNT] = {
     [ROLE_VALUE] = "value",
@@ -54,13 +52,9 @@ enum role role_named(const char *name)
 
 bool column_is_setting(const char *name)
 {
-    static const char *const leads[] = {"num_", "num-", "num ", "number of ", "n_", "# of ", "#"};
-
-    for (size_t i = 0; i < COUNT_OF(leads); i++) {
-        if (strncasecmp(name, leads[i], strlen(leads[i])) == 0)
-            return name_is_among(name + strlen(leads[i]), SETTINGS);
-    }
-    return name_is_among(name, SETTINGS) || text_starts(name, "parameter_");
+    return name_is_among(name, SETTINGS) || text_starts(name, "parameter_") ||
+           ((*name == '#' || name_has_word(name, "num number n")) &&
+            name_has_word(name, SETTINGS) && name_has_only(name, SETTINGS " num number n of"));
 }
 
 bool column_is_counter(const char *name)
@@ -74,32 +68,30 @@ static bool is_called(const struct column *column, const char *name)
     return name && (strcasecmp(name, column->heading) == 0 || strcasecmp(name, column->name) == 0);
 }
 
-static bool is_listed(const struct column *column, const struct strlist *names, struct sink *sink)
+static bool is_listed(struct column *column, const struct strlist *names, struct sink *sink)
 {
     for (size_t i = 0; names && i < names->count; i++) {
         if (is_called(column, names->items[i])) {
             strlist_intern(sink->table->named, names->items[i]);
-            return true;
+            return column->is_settled = true;
         }
     }
     return false;
 }
 
-static bool has_column(const struct layout *layout, const char *names)
+static size_t count_named(const struct layout *layout, const char *names)
 {
-    for (size_t i = 0; i < layout->columns.count; i++) {
-        if (name_is_among(layout->columns.items[i].name, names))
-            return true;
-    }
-    return false;
+    size_t count = 0;
+
+    EACH_COLUMN (column, layout)
+        count += name_is_among(column->name, names);
+    return count;
 }
 
-static void skip(struct column *column, const char *why, struct sink *sink)
+static enum role skip(const struct column *column, const char *why, struct sink *sink)
 {
-    SCOPED(mem_free) char *message = text_format("the column '%s' %s", column->heading, why);
-
-    column->role = ROLE_IGNORED;
-    sink->warn(sink, "skipped-column", message);
+    table_warn(sink, "skipped-column", "the column '%s' %s", column->heading, why);
+    return ROLE_IGNORED;
 }
 
 /* Under "id" or "run" may as well stand the names of tests, which must not be pooled. */
@@ -110,7 +102,7 @@ static bool counts_runs(const struct layout *layout, const struct column *column
     if (!column_is_counter(column->name))
         return false;
     for (size_t i = 0; column->texts > 0 && i < layout->rows.count; i++) {
-        const char *cell = grid_cell(layout->grid, layout->rows.items[i], index);
+        const char *cell = layout_cell(layout, i, index);
 
         if (*cell && !strpbrk(cell, "0123456789"))
             return false;
@@ -120,18 +112,16 @@ static bool counts_runs(const struct layout *layout, const struct column *column
 
 static bool has_plain_numbers(const struct layout *layout)
 {
-    for (size_t i = 0; i < layout->columns.count; i++) {
-        const struct column *column = &layout->columns.items[i];
-
-        if (column->numbers > column->multiples && !column_is_setting(column->name) &&
+    EACH_COLUMN (column, layout) {
+        if (column->numbers > column->sizes && !column_is_setting(column->name) &&
             !column_is_counter(column->name))
             return true;
     }
     return false;
 }
 
-static enum role first_role(const struct layout *layout, const struct column *column,
-                            bool has_value, struct sink *sink)
+static enum role first_role(const struct layout *layout, struct column *column, bool has_value,
+                            struct sink *sink)
 {
     const struct table_options *options = sink->table;
     const enum role named = role_named(layout->is_export ? column->heading : column->name);
@@ -148,8 +138,14 @@ static enum role first_role(const struct layout *layout, const struct column *co
         return named;
     if (layout->is_export)
         return ROLE_PARAM;
-    if (layout->has_header && (counts_runs(layout, column) || (!*column->name && is_numeric)))
+    if (layout->has_header && counts_runs(layout, column))
         return ROLE_IGNORED;
+    if (!*column->name && is_numeric)
+        return column == layout->columns.items
+                   ? ROLE_IGNORED
+                   : skip(column, "has no heading, and is left out", sink);
+    if (name_is_among(column->name, REMARKS) && column != layout->columns.items)
+        return skip(column, "is taken for remarks; if it is a parameter, name it with --by", sink);
     if (has_value || (column->texts > 0 && !is_numeric))
         return ROLE_PARAM;
     if (!is_numeric)
@@ -159,237 +155,108 @@ static enum role first_role(const struct layout *layout, const struct column *co
         return options->by->count > 0 && column_is_setting(column->name) ? ROLE_PARAM : ROLE_VALUE;
 
     enum better better;
-    const bool is_size = column->multiples == column->numbers && has_plain_numbers(layout) &&
+    const bool is_size = column->sizes == column->numbers && has_plain_numbers(layout) &&
                          !name_tells_direction(column->name, column->unit, &better);
     return column_is_setting(column->name) || is_size ? ROLE_PARAM : ROLE_VALUE;
 }
 
-static double value_at(const struct layout *layout, size_t row, size_t column)
+static bool is_percent(const struct column *column)
 {
-    const struct cell cell = cell_parse(grid_cell(layout->grid, layout->rows.items[row], column));
-
-    if (cell.kind != CELL_NUMBER)
-        return NAN;
-    return cell.number.fits_point ? cell.number.with_point : cell.number.with_comma;
+    return column->relatives > 0 || text_equal(column->name, "%") || text_equal(column->unit, "%");
 }
 
-/* Whether, in every row, it is a/b to two decimals. */
-static bool is_quotient(const struct layout *layout, size_t column, size_t a, size_t b)
+static bool holds_ratios(const struct layout *layout, const struct column *column, size_t values)
 {
-    const struct column *columns = layout->columns.items;
+    const bool is_last = column == &layout->columns.items[layout->columns.count - 1];
 
-    if (a == b || columns[a].role != ROLE_VALUE || columns[b].role != ROLE_VALUE)
+    if (name_has_word(column->name, RATIOS) && !name_has_word(column->name, "hit miss"))
+        return values > 1;
+    if (values < 3 || column == layout->columns.items)
         return false;
-    for (size_t row = 0; row < layout->rows.count; row++) {
-        const double quotient = value_at(layout, row, a) / value_at(layout, row, b);
-
-        /* Near 1, a third variant would pass for the ratio of the other two. */
-        if (!(fabs(value_at(layout, row, column) - quotient) < 0.006) ||
-            fabs(value_at(layout, row, b) - 1) < 0.5)
-            return false;
-    }
-    return true;
+    /* As in "old, new, new/old", unless the other headings are of that kind too. */
+    if (strchr(column->name, '/') && !name_is_quotient(column->name))
+        return !strchr(column[-1].name, '/') && (is_last || is_percent(column + 1));
+    return is_percent(column) && !is_percent(column - 1) && (column->relatives == 0 || is_last);
 }
 
-static bool names_ratio(const struct column *column)
+static void drop_derived(struct layout *layout, size_t values, struct sink *sink)
 {
-    return name_has_word(column->name, RATIOS) && !name_has_word(column->name, "hit miss");
-}
+    const bool has_mean = count_named(layout, MEANS) > 0;
 
-static bool holds_ratios(const struct layout *layout, size_t index, size_t value_columns)
-{
-    const struct column *column = &layout->columns.items[index];
-
-    if (value_columns < 2)
-        return false;
-    if (name_has_only(column->name, RATIOS) || (names_ratio(column) && column->relatives > 0))
-        return true;
-    if (value_columns > 2 && index + 1 == layout->columns.count && column->relatives > 0 &&
-        column[-1].relatives == 0)
-        return true;
-    for (size_t a = 0; a < index && index < MOST_RATIO_SEARCH; a++) {
-        for (size_t b = 0; b < index; b++) {
-            if (is_quotient(layout, index, a, b))
-                return true;
-        }
-    }
-    return value_columns > 2 && (text_equal(column->name, "%") || text_equal(column->unit, "%")) &&
-           !text_equal(layout->columns.items[index ? index - 1 : 0].unit, "%");
-}
-
-static size_t count_role(const struct layout *layout, enum role role)
-{
-    size_t count = 0;
-
-    for (size_t i = 0; i < layout->columns.count; i++)
-        count += layout->columns.items[i].role == role;
-    return count;
-}
-
-static void drop_derived(struct layout *layout, struct sink *sink)
-{
-    const size_t value_columns = count_role(layout, ROLE_VALUE);
-
-    for (size_t i = 0; i < layout->columns.count; i++) {
-        struct column *column = &layout->columns.items[i];
-
+    EACH_COLUMN (column, layout) {
         if (column->role != ROLE_VALUE)
             continue;
-        if (holds_ratios(layout, i, value_columns) ||
-            (layout->is_summary && name_is_among(column->name, STATISTICS)))
+        if ((values > 1 && name_has_only(column->name, RATIOS)) ||
+            (layout->is_summary && (name_is_among(column->name, EXTREMES " " TALLIES " " SPREADS) ||
+                                    (has_mean && text_equal(column->name, "median")))))
             column->role = ROLE_IGNORED;
-        else if (value_columns > 1 && names_ratio(column))
-            skip(column, "is taken for ratios, and left out; rename it if it holds results", sink);
+        else if (holds_ratios(layout, column, values))
+            column->role = skip(column, "is taken for ratios, and left out", sink);
         else if (name_has_word(column->name, SPREADS))
-            skip(column, "holds no runs, and is left out", sink);
+            column->role = skip(column, "holds no runs, and is left out", sink);
     }
 }
 
-/* Whole numbers that rise on another scale than their neighbours' are more likely a sweep than a
- * variant, and a wrong guess would give a wild cost. */
-static bool check_first_column(const struct layout *layout, struct error *err)
+static const char *bare_heading(struct layout *layout, const struct column *column)
 {
-    const struct column *columns = layout->columns.items;
+    char *heading = layout_keep(layout, text_copy(column->heading));
 
-    if (layout->columns.count < 2 || layout->rows.count < 2 || columns[0].role != ROLE_VALUE ||
-        columns[1].role != ROLE_VALUE || columns[0].metric)
-        return true;
-    for (size_t row = 0; row < layout->rows.count; row++) {
-        const double value = value_at(layout, row, 0);
-
-        if (value != floor(value) || (row > 0 && !(value > value_at(layout, row - 1, 0))))
-            return true;
-    }
-    const double first = value_at(layout, 0, 0), last = value_at(layout, layout->rows.count - 1, 0);
-    if (last < 2 * first)
-        return true;
-    return error_set(err, ERROR_USAGE,
-                     "line %u: the column '%s' may hold a parameter or a variant's results; settle "
-                     "it with --by '%s', --ignore '%s' if it numbers the runs, or --by none",
-                     layout->grid->rows.items[layout->rows.items[0]].line, columns[0].heading,
-                     columns[0].heading, columns[0].heading);
+    name_cut_unit(heading);
+    return heading;
 }
 
-/* Whether it starts near zero and rises in even steps, perhaps once for each variant. */
-static bool is_clock(const struct layout *layout, size_t column)
+/* "tps no-fix" and "tps fix" are one metric of two variants; "tps" and "latency" two metrics;
+ * "run1, run2" and "old run 1, old run 2" are repeats. */
+static void name_values(struct layout *layout, struct sink *sink)
 {
-    const double first = value_at(layout, 0, column), step = value_at(layout, 1, column) - first;
-
-    for (size_t row = 2; row < layout->rows.count; row++) {
-        const double rise = value_at(layout, row, column) - value_at(layout, row - 1, column);
-
-        if (!(fabs(rise - step) < step / 10) &&
-            !(row > 2 && value_at(layout, row, column) == first))
-            return false;
-    }
-    return first <= 2 * step;
-}
-
-/* The seconds of one run share its boot and its luck: as repeats they give too narrow an interval.
- */
-static bool check_clocks(const struct layout *layout, struct error *err)
-{
-    if (layout->rows.count < 3 || count_role(layout, ROLE_VALUE) < 2)
-        return true;
-    for (size_t i = 0; i < layout->columns.count; i++) {
-        const struct column *column = &layout->columns.items[i];
-
-        if (column->role == ROLE_VALUE && name_is_among(column->name, CLOCKS) &&
-            is_clock(layout, i))
-            return error_set(err, ERROR_USAGE,
-                             "line %u: the column '%s' ticks like a clock, and the moments of one "
-                             "run are not repeats; give a row for each run, or if these are runs, "
-                             "add --ignore '%s' or --by none",
-                             layout->grid->rows.items[layout->rows.items[0]].line, column->heading,
-                             column->heading);
-    }
-    return true;
-}
-
-/* "run1, run2" and "old run 1, old run 2" are repeats. It follows the check for equal headings. */
-static void join_repeats(struct layout *layout, struct sink *sink)
-{
-    for (size_t i = 0; i < layout->columns.count; i++) {
-        struct column *column = &layout->columns.items[i];
-
-        if (column->role != ROLE_VALUE || !name_cut_repeat(column->name))
-            continue;
-        name_cut_repeat(column->heading);
-        if (!*column->name) {
-            text_assign(&column->name, "value");
-            text_assign(&column->heading, "value");
-        }
-        sink->warn(sink, "repeat-columns",
-                   "columns that differ only in a run's number are repeats");
-    }
-}
-
-/* "tps no-fix" and "tps fix" are one metric of two variants; "tps" and "latency" two metrics. */
-static void name_values(struct layout *layout, bool rows_name_variants)
-{
-    const bool rows_name_metrics = layout->with_role[ROLE_METRIC] != NO_COLUMN;
+    const bool are_metrics = layout->rows_name_variants || layout->is_summary;
     SCOPED(strlist_release) struct strlist metrics = {0};
     bool all_name_metrics = true, all_have_rest = true, one_repeats = false;
 
-    for (size_t i = 0; i < layout->columns.count; i++) {
-        struct column *column = &layout->columns.items[i];
-        SCOPED(mem_free) char *heading = text_copy(column->heading);
+    EACH_COLUMN (column, layout) {
         SCOPED(buf_release) struct buf metric = {0};
-        SCOPED(buf_release) struct buf rest = {0};
+        struct buf rest = {0};
 
-        if (column->role != ROLE_VALUE || role_named(column->name) == ROLE_VALUE)
+        if (column->role != ROLE_VALUE || layout->is_export)
             continue;
-        name_cut_unit(heading);
-        name_split(heading, &metric, &rest);
+        if ((!sink->table->by || layout->rows_name_variants) && name_cut_repeat(column->name)) {
+            name_cut_repeat(column->heading);
+            sink->warn(sink, "repeat-columns",
+                       "columns that differ only in a run's number are repeats");
+        }
+        if (!*column->name || role_named(column->name) == ROLE_VALUE)
+            continue;
+        name_split(bare_heading(layout, column), &metric, &rest);
         all_name_metrics &= metric.size > 0;
         all_have_rest &= rest.size > 0;
-        column->metric = name_folded(buf_str(&metric));
-        column->label = buf_take(&rest);
+        column->metric = layout_keep(layout, name_folded(buf_str(&metric)));
+        column->label = layout_keep(layout, buf_take(&rest));
         one_repeats |= strlist_find(&metrics, column->metric, NULL);
         strlist_add(&metrics, column->metric);
     }
-    if (all_name_metrics && all_have_rest && one_repeats && !rows_name_variants)
+    if (all_name_metrics && all_have_rest && one_repeats && !are_metrics)
         return;
-    for (size_t i = 0; i < layout->columns.count; i++) {
-        struct column *column = &layout->columns.items[i];
-        const bool is_metric = rows_name_variants || (all_name_metrics && !rows_name_metrics);
 
-        if (!column->metric)
-            continue;
-        text_assign(&column->metric, is_metric ? column->name : NULL);
-        text_assign(&column->label, is_metric ? NULL : column->heading);
-        if (column->label)
-            name_cut_unit(column->label);
+    const bool is_metric =
+        are_metrics || (all_name_metrics && layout->with_role[ROLE_METRIC] == NO_COLUMN);
+    EACH_COLUMN (column, layout) {
+        column->label = column->metric && !is_metric ? bare_heading(layout, column) : NULL;
+        column->metric = column->metric && is_metric ? column->name : NULL;
     }
 }
 
 /* hyperfine's has a column `command`, and its means are times. */
 static void name_summary(struct layout *layout)
 {
-    const bool is_timing = has_column(layout, "command");
+    const bool is_timing = count_named(layout, "command") > 0;
 
-    for (size_t i = 0; i < layout->columns.count; i++) {
-        struct column *column = &layout->columns.items[i];
-
-        if (column->role == ROLE_VALUE && name_is_among(column->name, MEANS))
-            text_assign(&column->metric, is_timing ? "wall" : NULL);
-        if (column->role == ROLE_VALUE && text_equal(column->name, "system"))
-            text_assign(&column->metric, "sys");
-        if (column->role == ROLE_VALUE && is_timing && !*column->unit)
-            text_assign(&column->unit, "s");
-    }
-}
-
-static void name_unheaded(struct layout *layout)
-{
-    for (size_t i = 0; i < layout->columns.count; i++) {
-        struct column *column = &layout->columns.items[i];
-        SCOPED(mem_free) char *name = text_format("column%zu", i + 1);
-
-        if (*column->heading || (layout->has_header && column->numbers >= column->texts))
-            continue;
-        text_assign(&column->heading, layout->columns.count == 1 ? "value" : name);
-        text_assign(&column->name, column->heading);
+    EACH_COLUMN (column, layout) {
+        if (name_is_among(column->name, MEANS " median"))
+            column->metric = is_timing ? "wall" : NULL;
+        if (text_equal(column->name, "system"))
+            column->metric = "sys";
+        if (is_timing && !*column->unit)
+            column->unit = "s";
     }
 }
 
@@ -397,60 +264,53 @@ static bool index_roles(struct layout *layout, struct error *err)
 {
     for (size_t role = 0; role < ROLE_COUNT; role++)
         layout->with_role[role] = NO_COLUMN;
-    for (size_t i = 0; i < layout->columns.count; i++) {
-        const struct column *column = &layout->columns.items[i];
-
-        for (size_t k = 0; k < i && column->role != ROLE_IGNORED; k++) {
-            const struct column *other = &layout->columns.items[k];
-
-            if (other->role == column->role &&
+    EACH_COLUMN (column, layout) {
+        for (const struct column *other = layout->columns.items; other < column; other++) {
+            if (column->role != ROLE_IGNORED && other->role == column->role &&
                 (layout->is_export ? text_equal(other->heading, column->heading)
                                    : is_called(other, column->heading)))
                 return error_set(err, ERROR_USAGE, "two columns are headed '%s'; rename one",
                                  column->heading);
         }
-        layout->with_role[column->role] = (int)i;
+        layout->with_role[column->role] = (int)(column - layout->columns.items);
     }
     return true;
 }
 
 bool layout_assign(struct layout *layout, struct sink *sink, struct error *err)
 {
-    const bool has_value = has_column(layout, "value");
-    bool rows_name_variants = false;
-
-    name_unheaded(layout);
-    layout->is_summary = !has_value && has_column(layout, MEANS) && has_column(layout, STATISTICS);
-    for (size_t i = 0; i < layout->columns.count; i++) {
-        struct column *column = &layout->columns.items[i];
-
-        column->role = first_role(layout, column, has_value, sink);
-        rows_name_variants |=
-            column->role == ROLE_VARIANT || is_called(column, sink->table->variant_column);
-    }
-    struct column *first = &layout->columns.items[0];
-    for (size_t i = 0; layout->is_summary && i < layout->columns.count; i++) {
-        if (text_equal(layout->columns.items[i].name, "command"))
-            first = &layout->columns.items[i];
-    }
-
+    const bool has_value = count_named(layout, "value") > 0;
     const bool is_name_and_value = !layout->has_header && layout->columns.count == 2;
-    if ((layout->is_summary || is_name_and_value) && !rows_name_variants &&
-        first->role == ROLE_PARAM && first->texts > 0) {
-        first->role = ROLE_VARIANT;
-        rows_name_variants = true;
-        if (is_name_and_value)
-            text_assign(&first[1].name, "value");
+    struct column *names = layout->columns.items;
+    size_t values = 0;
+
+    layout->is_summary = !has_value && count_named(layout, MEANS " median") > 0 &&
+                         count_named(layout, STATISTICS " " TALLIES " " SPREADS) > 1;
+    EACH_COLUMN (column, layout) {
+        if (!*column->heading && (!layout->has_header || column->numbers < column->texts))
+            column->heading = column->name = layout_keep(
+                layout, layout->columns.count == 1
+                            ? text_copy("value")
+                            : text_format("column%td", column - layout->columns.items + 1));
+        column->role = first_role(layout, column, has_value, sink);
+        values += column->role == ROLE_VALUE;
+        layout->rows_name_variants |=
+            column->role == ROLE_VARIANT || is_called(column, sink->table->variant_column);
+        if (text_equal(column->name, "command"))
+            names = column;
     }
-    drop_derived(layout, sink);
+    if ((layout->is_summary || is_name_and_value) && !layout->rows_name_variants &&
+        names->role == ROLE_PARAM && names->texts > 0) {
+        names->role = ROLE_VARIANT;
+        layout->rows_name_variants = true;
+        if (is_name_and_value)
+            names[1].name = layout_keep(layout, text_copy("value"));
+    }
+    drop_derived(layout, values, sink);
     if (!index_roles(layout, err))
         return false;
-    if (!sink->table->by && !check_clocks(layout, err))
-        return false;
-    if (!layout->is_export && (!sink->table->by || rows_name_variants))
-        join_repeats(layout, sink);
-    name_values(layout, rows_name_variants || layout->is_summary);
+    name_values(layout, sink);
     if (layout->is_summary)
         name_summary(layout);
-    return sink->table->by || rows_name_variants || check_first_column(layout, err);
+    return true;
 }

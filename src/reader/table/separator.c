@@ -1,11 +1,8 @@
 /* Which separator a table has: the one that best turns its first lines into rows of numbers. */
 #include <string.h>
 
-#include "base/text.h"
 #include "reader/bounds.h"
 #include "reader/table/grids.h"
-
-enum { SAMPLE_LINES = 200 };
 
 /* The commonest shape among the rows that have a number. */
 struct fit {
@@ -22,50 +19,33 @@ static const enum separator candidates[] = {
     SEPARATOR_COMMA, SEPARATOR_SPACE,     SEPARATOR_GAP,
 };
 
-static struct fit measure(const struct grid *grid)
-{
-    size_t rows_of_width[MOST_COLUMNS + 1] = {0};
-    struct fit fit = {.all_numbers = true};
-
-    for (size_t i = 0; i < grid->rows.count; i++) {
-        const struct grid_row *row = &grid->rows.items[i];
-        const struct row_census census = grid_census(grid, i);
-
-        if (row->is_comment || census.numbers == 0)
-            continue;
-        if (!fit.first_line) {
-            fit.first_line = row->line;
-            fit.header_width = i > 0 && !row[-1].is_comment ? row[-1].count : 0;
-        }
-        fit.all_numbers &= census.numbers == row->count;
-        if (++rows_of_width[row->count] >= fit.rows) {
-            fit.rows = rows_of_width[row->count];
-            fit.width = row->count;
-        }
-    }
-    return fit;
-}
-
 static struct fit try_separator(struct lines *lines, enum separator separator)
 {
     SCOPED(grid_release) struct grid grid = {.separator = separator};
-    struct error ignored;
+    struct fit fit = {.all_numbers = true};
+    struct error ignored; /* reading it for real will name the fault */
     size_t comma_space_line = 0;
 
-    for (const char *line; grid.rows.count < SAMPLE_LINES && (line = lines_next(lines));) {
+    for (const char *line; grid.rows.count < SAMPLE_ROWS && (line = lines_next(lines));) {
         if (strstr(line, ", "))
             comma_space_line = lines->number;
-        if (!grid_add_row(&grid, line, lines->number, lines, &ignored)) {
-            /* Reading it for real will name the fault. */
-            lines_rewind(lines);
-            return grid.is_too_wide && grid.rows.count < 2 && separator < SEPARATOR_SPACE
-                       ? (struct fit){.rows = 1, .width = MOST_COLUMNS}
-                       : measure(&grid);
-        }
+        if (!grid_add_row(&grid, line, lines->number, lines, &ignored))
+            break;
     }
     lines_rewind(lines);
+    if (grid.is_too_wide && grid.rows.count < 2 && separator < SEPARATOR_SPACE)
+        return (struct fit){.rows = 1, .width = MOST_COLUMNS};
+    fit.width = grid_usual_width(&grid, false, &fit.rows);
+    for (size_t i = grid.rows.count; i-- > 0;) {
+        const struct grid_row *row = &grid.rows.items[i];
+        const struct row_census census = grid_census(&grid, i);
 
-    struct fit fit = measure(&grid);
+        if (row->is_comment || census.numbers == 0)
+            continue;
+        fit.first_line = row->line;
+        fit.header_width = i > 0 && !row[-1].is_comment ? row[-1].count : 0;
+        fit.all_numbers &= census.texts == 0;
+    }
     fit.header_is_prose = comma_space_line && comma_space_line < fit.first_line;
     return fit;
 }
@@ -83,15 +63,11 @@ static bool settle_tie(const struct fit *split, struct sink *sink, enum separato
                          "line %zu may be one number with its thousands set apart, or several "
                          "columns; settle it with --separator none or --separator space",
                          split->first_line);
-    if (split->header_width != 1 && sink->table->decimal == DECIMAL_UNKNOWN) {
-        SCOPED(mem_free)
-        char *message =
-            text_format("line %zu and the rest are each read as one number; if they are columns, "
-                        "add --separator %s",
-                        split->first_line, is_comma ? "comma" : "space");
-
-        sink->warn(sink, "separator-assumed", message);
-    }
+    if (split->header_width != 1 && sink->table->decimal == DECIMAL_UNKNOWN)
+        table_warn(sink, "separator-assumed",
+                   "line %zu and the rest are each read as one number; if they are columns, "
+                   "add --separator %s",
+                   split->first_line, is_comma ? "comma" : "space");
     *separator = SEPARATOR_NONE;
     return true;
 }

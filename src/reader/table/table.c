@@ -8,34 +8,19 @@
 #include "reader/table/naming.h"
 #include "reader/table/values.h"
 #include "reader/text/scan.h"
+#include "reader/text/unit.h"
 
 struct table {
     const struct grids *grids;
-    const struct layout *layout;
+    struct layout *layout;
     const char *name; /* the parameter that tells it from the file's other tables; or NULL */
-    struct notation notation;
     struct sink *sink;
-    struct index folded; /* names in any letter case, and how each was first spelt */
-    struct strlist spellings;
-    char *section;        /* in a summary, the metric that a row of its own named */
+    struct index *folded; /* names in any letter case, and how each was first spelt */
+    struct strlist *spellings;
+    const char *section;  /* in a summary, the metric that a row of its own named */
     uint32_t round_shift; /* 1 where rounds count from 0 */
-    size_t row, line;
+    size_t row;
 };
-
-static void table_release(struct table *table)
-{
-    index_release(&table->folded);
-    strlist_release(&table->spellings);
-    mem_free(&table->section);
-}
-
-/* An apostrophe in front keeps a spreadsheet from running a cell as a formula. */
-static const char *unguarded(const char *text)
-{
-    const char *first = text[0] == '\'' ? text + 1 + strspn(text + 1, " ") : "";
-
-    return *first && strchr("=+-@'\t\n", *first) ? text + 1 : text;
-}
 
 static const char *text_of(const struct table *table, enum role role)
 {
@@ -43,7 +28,7 @@ static const char *text_of(const struct table *table, enum role role)
 
     return column == NO_COLUMN
                ? ""
-               : unguarded(grid_cell(table->layout->grid, table->row, (size_t)column));
+               : cell_unguarded(layout_cell(table->layout, table->row, (size_t)column));
 }
 
 /* "Fix" and "fix" are one variant, unless ktoll wrote them; "ls -r" and "ls -R" are two. */
@@ -57,13 +42,10 @@ static const char *spelling_of(struct table *table, size_t column, const char *t
     key_add_number(&key, (uint32_t)column);
     key_add(&key, folded);
 
-    const uint32_t number = index_intern(&table->folded, &key);
-    if (number == table->spellings.count) {
-        SCOPED(mem_free) char *copy = text_copy(text);
-
-        strlist_add(&table->spellings, text_trim(copy));
-    }
-    return table->spellings.items[number];
+    const uint32_t number = index_intern(table->folded, &key);
+    if (number == table->spellings->count)
+        strlist_addf(table->spellings, "%.*s", (int)strlen(folded), text + strspn(text, " \t\n"));
+    return table->spellings->items[number];
 }
 
 static const char *name_of(struct table *table, enum role role)
@@ -75,8 +57,8 @@ static const char *name_of(struct table *table, enum role role)
 
 static bool refuse(const struct table *table, enum role role, const char *wanted, struct error *err)
 {
-    return error_set(err, ERROR_USAGE, "line %zu: the column '%s' holds '%.100s', and not %s",
-                     table->line,
+    return error_set(err, ERROR_USAGE, "line %u: the column '%s' holds '%.100s', and not %s",
+                     layout_line(table->layout, table->row),
                      table->layout->columns.items[table->layout->with_role[role]].heading,
                      text_of(table, role), wanted);
 }
@@ -108,12 +90,12 @@ static void read_params(struct table *table, struct strmap *params)
 
     if (table->name)
         strmap_set(params, "table", table->name);
-    for (size_t i = 0; i < layout->columns.count; i++) {
-        const struct column *column = &layout->columns.items[i];
-        const char *text = unguarded(grid_cell(layout->grid, table->row, i)), *rest = text;
+    EACH_COLUMN (column, layout) {
+        const size_t i = (size_t)(column - layout->columns.items);
+        const char *text = cell_unguarded(layout_cell(layout, table->row, i)), *rest = text;
         const char *bare = scan_after(column->heading, layout->is_export ? "param:" : "parameter_");
         const char *name = bare                ? bare
-                           : layout->is_export ? unguarded(column->heading)
+                           : layout->is_export ? cell_unguarded(column->heading)
                                                : column->name;
         double number;
 
@@ -158,11 +140,9 @@ static bool read_context(struct table *table, struct run *run, struct error *err
         if (!run->label)
             return refuse(table, ROLE_VARIANT, "a name", err);
     }
-    if (!*text_of(table, ROLE_BASIS))
-        return true;
 
     SCOPED(mem_free) char *basis = name_folded(text_of(table, ROLE_BASIS));
-    return basis_parse(basis, &run->basis) ||
+    return !*basis || basis_parse(basis, &run->basis) ||
            refuse(table, ROLE_BASIS, "hardware, emulated, instructions or imported", err);
 }
 
@@ -170,16 +150,17 @@ static bool read_context(struct table *table, struct run *run, struct error *err
 static bool row_tells_direction(const struct table *table, enum better *out)
 {
     const struct layout *layout = table->layout;
-    const enum role role = layout->columns.items[0].role;
-    enum better better;
 
-    if (layout->is_export ||
-        !(role == ROLE_PARAM || (role == ROLE_VARIANT && !layout->has_header)) ||
-        layout->columns.items[0].texts == 0 ||
-        !row_name_tells_direction(grid_cell(layout->grid, table->row, 0), &better))
-        return false;
-    *out = better;
-    return true;
+    for (size_t i = layout->columns.count; i-- > 0 && !layout->is_export;) {
+        const struct column *column = &layout->columns.items[i];
+
+        if ((column->role == ROLE_PARAM || (column->role == ROLE_VARIANT && !layout->has_header)) &&
+            column->texts > 0 &&
+            !name_has_word(column->name, "profile config mode setting policy") &&
+            row_name_tells_direction(layout_cell(layout, table->row, i), out))
+            return true;
+    }
+    return false;
 }
 
 static bool read_direction(const struct table *table, const struct column *column,
@@ -202,37 +183,19 @@ static bool read_direction(const struct table *table, const struct column *colum
     if (name_tells_direction(words.size && !rest.size ? words.data : metric->name, metric->unit,
                              &metric->better))
         return true;
-    if (text_equal(metric->name, "value") && row_tells_direction(table, &metric->better))
-        return true;
-    if (table->grids->says_higher == table->grids->says_lower)
+
+    const bool file_tells = table->grids->says_higher != table->grids->says_lower;
+    const enum better said = table->grids->says_higher ? BETTER_HIGHER : BETTER_LOWER;
+    const bool row_tells = name_has_only(metric->name, "value " STATISTICS) &&
+                           row_tells_direction(table, &metric->better);
+
+    if (row_tells ? file_tells && metric->better != said : !file_tells)
         *source = DIRECTION_ASSUMED;
-    else if (table->grids->says_higher)
-        metric->better = BETTER_HIGHER;
+    else if (row_tells)
+        *source = DIRECTION_FROM_ROW;
+    else
+        metric->better = said;
     return true;
-}
-
-static bool read_cell(struct table *table, size_t index, struct cell *cell, double *value,
-                      struct error *err)
-{
-    const char *heading = table->layout->columns.items[index].heading;
-    const char *text = unguarded(grid_cell(table->layout->grid, table->row, index));
-    const bool is_long = table->layout->with_role[ROLE_METRIC] != NO_COLUMN;
-
-    *cell = cell_parse(text);
-    if (cell->kind == CELL_TEXT)
-        return error_set(err, ERROR_USAGE,
-                         "line %zu: '%.100s' in the column '%s' is not a number; correct it, or "
-                         "empty the cell",
-                         table->line, text, heading);
-    if (cell->kind == CELL_MISSING || (cell->kind == CELL_EMPTY && is_long)) {
-        SCOPED(mem_free)
-        char *message =
-            text_format("line %zu has no value in the column '%s'", table->line, heading);
-
-        table->sink->warn(table->sink, "missing-value", message);
-    }
-    return cell->kind != CELL_NUMBER ||
-           notation_read(&table->notation, cell, text, table->line, table->sink, value, err);
 }
 
 static bool read_value(struct table *table, size_t index, struct run *run, struct error *err)
@@ -244,29 +207,31 @@ static bool read_value(struct table *table, size_t index, struct run *run, struc
     struct cell cell;
     double value = 0;
 
-    if (!read_cell(table, index, &cell, &value, err))
-        return false;
-    if (cell.kind != CELL_NUMBER)
-        return true;
-    if (!*named)
-        named = column->metric ? column->metric : table->section ? table->section : "value";
-
-    SCOPED(mem_free) char *name = table->layout->is_export ? text_copy(named) : name_folded(named);
-    metric.name = name;
-    if (cell.unit && cell.unit->base[0])
-        metric.unit = cell.unit->name;
-    else if (cell.unit)
-        value *= cell.unit->factor;
-    if (!read_direction(table, column, &metric, &run->direction, err) ||
-        !read_flag(table, ROLE_PRIMARY, &metric.primary, err) ||
-        !read_flag(table, ROLE_CAN_BE_ZERO, &metric.can_be_zero, err) ||
-        !read_number(table, ROLE_RESOLUTION, false, &metric.resolution_pct, err))
+    if (!value_read(table->layout, table->row, index, table->sink, &cell, &value, err))
         return false;
     if (column->label) {
         run->label = column->label;
         run->label_kind = "column";
     }
     readings_release(&run->readings);
+    if (cell.kind != CELL_NUMBER)
+        return table->sink->take(table->sink, run, err);
+    if (!*named)
+        named = column->metric ? column->metric : table->section ? table->section : "value";
+
+    SCOPED(mem_free) char *name = table->layout->is_export ? text_copy(named) : name_folded(named);
+    metric.name = name;
+
+    const struct unit *unit = unit_find(cell.unit);
+    if (unit && !*unit->base)
+        value *= unit->factor;
+    else if (unit || (*cell.unit && !cell.is_relative))
+        metric.unit = cell.unit;
+    if (!read_direction(table, column, &metric, &run->direction, err) ||
+        !read_flag(table, ROLE_PRIMARY, &metric.primary, err) ||
+        !read_flag(table, ROLE_CAN_BE_ZERO, &metric.can_be_zero, err) ||
+        !read_number(table, ROLE_RESOLUTION, false, &metric.resolution_pct, err))
+        return false;
     readings_add(&run->readings, &metric, value);
     return table->sink->take(table->sink, run, err);
 }
@@ -274,13 +239,15 @@ static bool read_value(struct table *table, size_t index, struct run *run, struc
 static bool read_row(struct table *table, struct error *err)
 {
     const struct layout *layout = table->layout;
-    SCOPED(run_release) struct run run = run_start(NULL, table->line);
+    SCOPED(run_release) struct run run = run_start(NULL, layout_line(table->layout, table->row));
 
-    if (layout->is_summary && layout->with_role[ROLE_VARIANT] == 0) {
-        if (layout->grid->rows.items[table->row].count == 1)
-            text_assign(&table->section, text_of(table, ROLE_VARIANT));
-        /* A row without a name holds the changes in percent. */
-        if (layout->grid->rows.items[table->row].count == 1 || !*text_of(table, ROLE_VARIANT))
+    /* A name alone heads the rows below. In a summary, a row without one holds changes. */
+    if (layout->with_role[ROLE_VARIANT] == 0 && layout->columns.count > 2) {
+        const bool is_alone = layout->grid->rows.items[layout->rows.items[table->row]].count == 1;
+
+        if (is_alone && layout->is_summary)
+            table->section = text_of(table, ROLE_VARIANT);
+        if (is_alone || (layout->is_summary && !*text_of(table, ROLE_VARIANT)))
             return true;
     }
     if (!read_context(table, &run, err))
@@ -292,53 +259,27 @@ static bool read_row(struct table *table, struct error *err)
     return true;
 }
 
-static bool read_table(const struct grids *grids, const struct layout *layout, const char *name,
+static bool read_table(const struct grids *grids, struct layout *layout, const char *name,
                        struct sink *sink, struct error *err)
 {
-    SCOPED(table_release) struct table table = {grids, layout, name, .sink = sink};
+    SCOPED(strlist_release) struct strlist spellings = {0};
+    SCOPED(index_release) struct index folded = {0};
+    struct table table = {grids, layout, name, sink, &folded, &spellings};
 
-    table.notation = notation_of(layout, sink->table->decimal);
-    for (size_t i = 0; i < layout->rows.count; i++) {
-        table.row = layout->rows.items[i];
+    notation_find(layout, sink->table->decimal);
+    if (!columns_check(layout, sink, err))
+        return false;
+    layout_tell_skipped(layout, sink);
+    for (table.row = 0; table.row < layout->rows.count; table.row++) {
         table.round_shift |= text_equal(text_of(&table, ROLE_ROUND), "0");
     }
     if (layout->is_summary)
         sink->warn(sink, "summary-only",
                    "the table gives means and not the runs behind them, so each counts as one run; "
                    "for an interval, give the runs (from hyperfine, with --export-json)");
-    for (size_t i = 0; i < layout->rows.count; i++) {
-        table.row = layout->rows.items[i];
-        table.line = layout->grid->rows.items[table.row].line;
+    for (table.row = 0; table.row < layout->rows.count; table.row++) {
         if (!read_row(&table, err))
             return false;
-    }
-    return true;
-}
-
-struct layouts {
-    VEC_FIELDS(struct layout);
-};
-
-static void layouts_release(struct layouts *layouts)
-{
-    for (size_t i = 0; i < layouts->count; i++)
-        layout_release(&layouts->items[i]);
-    mem_free(&layouts->items);
-}
-
-static bool find_layouts(const struct grids *grids, struct sink *sink, struct layouts *out,
-                         struct error *err)
-{
-    for (size_t i = 0; i < grids->list.count; i++) {
-        struct layout *layout = VEC_ADD(out);
-
-        if (!layout_find(&grids->list.items[i], sink, layout, err) ||
-            (layout->rows.count > 0 && !layout_assign(layout, sink, err)))
-            return false;
-        if (layout->rows.count == 0 || layout->with_role[ROLE_VALUE] == NO_COLUMN) {
-            layout_release(layout);
-            out->count--;
-        }
     }
     return true;
 }
@@ -355,32 +296,47 @@ static char *name_table(const struct grid *grid, size_t position, struct index *
         return text_copy(grid->heading);
 
     char *name = text_format("%s (table %zu)", grid->heading, position);
-    SCOPED(mem_free)
-    char *message =
-        text_format("line %u: the heading '%s' is repeated, and may be a slip; this table is kept "
-                    "apart as '%s'",
-                    grid->rows.items[0].line, grid->heading, name);
-    sink->warn(sink, "repeated-heading", message);
+    table_warn(sink, "repeated-heading",
+               "line %u: the heading '%s' is repeated, and may be a slip; this table is kept "
+               "apart as '%s'",
+               grid->rows.items[0].line, grid->heading, name);
     return name;
 }
 
 static bool read_tables(struct lines *lines, struct sink *sink, struct error *err)
 {
     SCOPED(grids_release) struct grids grids = {0};
-    SCOPED(layouts_release) struct layouts layouts = {0};
     SCOPED(index_release) struct index headings = {0};
+    size_t count = 0;
 
-    if (!grids_read(lines, sink, &grids, err) || !find_layouts(&grids, sink, &layouts, err))
+    if (!grids_read(lines, sink, &grids, err))
         return false;
-    for (size_t i = 0; i < layouts.count; i++) {
-        const struct layout *layout = &layouts.items[i];
-        SCOPED(mem_free)
-        char *name = layouts.count > 1 ? name_table(layout->grid, i + 1, &headings, sink) : NULL;
 
-        if (!read_table(&grids, layout, name, sink, err))
-            return false;
+    SCOPED(mem_free) struct layout *layouts = mem_new(grids.list.count + 1, sizeof *layouts);
+    bool ok = true;
+    for (size_t i = 0; ok && i < grids.list.count; i++) {
+        struct layout *layout = &layouts[count];
+
+        ok = layout_find(&grids.list.items[i], layout, err) &&
+             (layout->rows.count == 0 || layout_assign(layout, sink, err));
+        if (!ok || (layout->rows.count > 0 && layout->with_role[ROLE_VALUE] != NO_COLUMN))
+            count++;
+        else
+            layout_release(layout);
     }
-    return true;
+    for (size_t i = 0; ok && i < count; i++) {
+        SCOPED(mem_free)
+        char *name = count > 1 ? name_table(layouts[i].grid, i + 1, &headings, sink) : NULL;
+
+        ok = read_table(&grids, &layouts[i], name, sink, err);
+    }
+    /* Advice on how to mend a table would mislead. */
+    if (!ok && layouts->is_ragged && !sink->table->is_table)
+        error_record(err, ERROR_USAGE,
+                     UNKNOWN_FORMAT "; if it is a table, --read table names its fault");
+    for (size_t i = 0; i < count; i++)
+        layout_release(&layouts[i]);
+    return ok;
 }
 
 const struct format format_table = {"table", grids_is_export, read_tables};

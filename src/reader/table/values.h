@@ -3,16 +3,13 @@
 
 #include "reader/table/layout.h"
 
-/* What the table's unambiguous values show. */
-struct notation {
-    enum decimal_mark mark;
-    bool is_forced; /* by --decimal */
-    /* Where "1.234" may have been written for 1234: */
-    bool point_is_doubtful; /* beside values such as 987, so that the ratio depends on it */
-    bool point_is_unusual;  /* in a table with semicolons */
-};
+/* Sets the layout's notation from its unambiguous values. */
+void notation_find(struct layout *layout, enum decimal_mark forced);
+/* In its base unit; NAN for a cell that holds no number, or one that is in doubt. */
+double value_peek(const struct layout *layout, size_t row, size_t column);
+/* Sets *out only for a number. ERROR_USAGE for text, or names the option that settles a doubt. */
+bool value_read(struct layout *layout, size_t row, size_t column, struct sink *sink,
+                struct cell *cell, double *out, struct error *err);
 
-struct notation notation_of(const struct layout *layout, enum decimal_mark forced);
-/* The value of a number cell whose text is `text`. ERROR_USAGE names the option that settles it. */
-bool notation_read(struct notation *notation, const struct cell *cell, const char *text,
-                   size_t line, struct sink *sink, double *out, struct error *err);
+/* Refuses, or warns of, a column whose cells do not fit the role that its heading gave it. */
+bool columns_check(const struct layout *layout, struct sink *sink, struct error *err);

@@ -2,7 +2,6 @@
 #pragma once
 
 struct unit {
-    const char *name;
     const char *base; /* "s", "B", "B/s" or "1/s"; empty for a bare multiplier */
     double factor;    /* of the base */
 };

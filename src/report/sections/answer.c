@@ -200,8 +200,10 @@ static void answer_case_set(struct page *page, const struct case_set *set)
 
 static bool is_alert(const struct note *note)
 {
-    static const char *const codes[] = {NOTE_EMULATED,   NOTE_INSTRUCTIONS, NOTE_UNSEEN,
-                                        NOTE_UNFINISHED, NOTE_UNVERIFIED,   NOTE_ORDER_UNKNOWN};
+    static const char *const codes[] = {
+        NOTE_EMULATED,          NOTE_INSTRUCTIONS,    NOTE_UNSEEN,
+        NOTE_UNFINISHED,        NOTE_UNVERIFIED,      NOTE_ORDER_UNKNOWN,
+        NOTE_DIRECTION_ASSUMED, NOTE_BASELINE_ASSUMED};
 
     for (size_t i = 0; i < COUNT_OF(codes); i++) {
         if (text_equal(note->code, codes[i]))
