@@ -45,7 +45,7 @@ struct random schedule_stream(const struct half_round *half, uint32_t place)
 
 uint64_t schedule_work_seed(const struct half_round *half)
 {
-    struct random random = stream(half, FOR_WORK, 0);
+    struct random random = stream(half, FOR_WORK, half->half);
 
     return random_next(&random);
 }

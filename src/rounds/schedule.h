@@ -24,5 +24,5 @@ void schedule_half(uint64_t seed, uint32_t round, uint32_t half, uint32_t varian
 void schedule_order(const struct half_round *half, uint32_t label, uint32_t *order, size_t count);
 /* For the draws within the visits that start at one place. */
 struct random schedule_stream(const struct half_round *half, uint32_t place);
-/* For the work itself, such as a client's queries: the same throughout a round. */
+/* For the work itself, such as a client's queries: the same for all variants. */
 uint64_t schedule_work_seed(const struct half_round *half);

@@ -179,6 +179,7 @@ static bool qemu_open(struct target *target, const struct boot_request *boots, s
         vm_free(vm);
         return false;
     }
+    hardware_keep(&vm->hardware, target->checkpoint);
     adopt(target, vm);
     return true;
 }

@@ -4,7 +4,6 @@
 #include <string.h>
 #include <sys/random.h>
 
-#include "base/clock.h"
 #include "base/random.h"
 #include "base/text.h"
 #include "link/files.h"
@@ -24,13 +23,11 @@ const char *db_why_not_turns(const struct db *db, bool writes, bool own_clock)
     return NULL;
 }
 
-/* Only what may take turns repeats its keys: it finds all of them cached anyway. */
-uint32_t db_seed(const struct workload_visit *visit)
+uint32_t db_next_seed(struct db_server *server, const struct workload_visit *visit)
 {
-    const bool repeats =
-        visit && (visit->purpose == PURPOSE_IN_TURNS || visit->purpose == PURPOSE_BESIDE_TURNS);
-    struct random random = repeats ? random_stream(visit->seed, visit->purpose)
-                                   : random_stream((uint64_t)(clock_now() * 1e9), 0);
+    /* Not every variant gets a counted run, and their timed trials must stay in step. */
+    const bool is_timed = visit->purpose != PURPOSE_COUNTED && visit->purpose != PURPOSE_OVERHEAD;
+    struct random random = random_stream(visit->seed, is_timed ? ++server->seeds_drawn : 0);
 
     return (uint32_t)(1 + random_next(&random) % (INT32_MAX - 1));
 }

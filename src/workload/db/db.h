@@ -81,6 +81,7 @@ struct db_server {
     uint64_t cache_bytes;
     uint16_t port; /* on loopback; 0 if it has only its socket */
     bool is_loading;
+    uint32_t seeds_drawn;
     struct strlist buffered_files; /* see evictor.h */
 };
 
@@ -97,8 +98,8 @@ static inline bool db_exceeds_cache(const struct db *db)
 
 /* For a workload's `why_not_turns`. */
 const char *db_why_not_turns(const struct db *db, bool writes, bool own_clock);
-/* From 1 to INT32_MAX - 1, for the client of the visit's present trial; with NULL, a new one. */
-uint32_t db_seed(const struct workload_visit *visit);
+/* For a trial's client, from 1 to INT32_MAX - 1. All variants of a round get the same series. */
+uint32_t db_next_seed(struct db_server *server, const struct workload_visit *visit);
 /* A file in the data set's folder that only the server's user can read. */
 bool db_write_file(const struct db *db, const char *name, const char *text, struct error *err);
 /* `bytes` random bytes in hexadecimal; new. */

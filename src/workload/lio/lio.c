@@ -97,7 +97,6 @@ static bool describe_run(struct workload_visit *visit, const struct lio_case *sh
     SCOPED(buf_release) struct buf script = {0};
 
     trial.arrivals = state->arrivals += shape->sessions;
-    trial.seed = db_seed(visit);
     /* A guest's instruction count would take in the scan. Other counts lose it with the overhead.
      */
     trial.scans_first = !db_exceeds_cache(fixture->state) && fixture->basis != BASIS_INSTRUCTIONS;
@@ -151,6 +150,7 @@ static bool describe(struct workload_visit *visit, const struct workload_case *a
     const struct lio_case *shape = a_case->parsed;
     struct lio_trial trial = {.seconds = visit->purpose == PURPOSE_OVERHEAD ? 0 : shape->seconds};
 
+    trial.seed = db_next_seed(server, visit);
     if (visit->purpose == PURPOSE_BESIDE_TURNS)
         trial.seconds = shape->seconds_in_turns / SERVICE_BESIDE_DIVISOR;
     if (visit->purpose == PURPOSE_IN_TURNS) {

@@ -17,6 +17,7 @@ enum {
     MOST_OUTPUT = 1 << 20,
     WARM_TRANSACTIONS = 100,
     LEAST_TRANSACTIONS = 50,
+    UNTIMED_SEED = 1,
     SPARE_S = 120, /* for connecting, and for the last transactions */
 };
 
@@ -76,7 +77,7 @@ static bool load(struct db_server *server, struct error *err)
     shape.threads = shape.tables < cpus ? shape.tables : cpus;
     shape.keys = "uniform";
     shape.tcp = false;
-    describe_sysbench(server, &shape, db_seed(NULL), &job);
+    describe_sysbench(server, &shape, UNTIMED_SEED, &job);
     strlist_add(&job.argv, "prepare");
     text_assign(&job.cpus, fixture->spec->cpus);
     for (uint64_t table = 1; !server->db->kind->has_schemas && table <= shape.tables; table++)
@@ -182,7 +183,7 @@ static bool run_untimed(const struct db_server *server, const struct oltp_case *
     SCOPED(readings_release) struct readings unused = {0};
     struct service_cost before, after;
 
-    describe_run(server, shape, limit, db_seed(NULL), &job);
+    describe_run(server, shape, limit, UNTIMED_SEED, &job);
     if ((cost && !read_counters(server, false, &before, err)) ||
         !link_run(fixture->link, &job, 1, NULL, &result, NULL, err) ||
         !link_require_success(fixture->link, &job, &result, err) ||
@@ -273,7 +274,7 @@ static bool describe(struct workload_visit *visit, const struct workload_case *a
         !find_limit(visit, index, &limit, err) ||
         !read_counters(server, in_turns, &state->before, err))
         return service_explain(&server->service, err);
-    describe_run(server, a_case->parsed, limit, db_seed(visit), &out->job);
+    describe_run(server, a_case->parsed, limit, db_next_seed(server, visit), &out->job);
     if (in_turns)
         service_share_turns(&server->service, "Threads started!", &out->job);
     out->is_client = true;
