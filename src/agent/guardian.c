@@ -8,9 +8,9 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "agent/job/tree.h"
 #include "agent/journal.h"
 #include "agent/serve.h"
-#include "agent/tree.h"
 #include "base/interrupt.h"
 
 static int await_agent(pid_t agent, const sigset_t *awaited)

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 
 #include "agent/facts.h"
-#include "agent/trial.h"
+#include "agent/job/trial.h"
 #include "base/clock.h"
 #include "base/text.h"
 #include "protocol/job_wire.h"

@@ -8,8 +8,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "agent/cgroup.h"
 #include "agent/facts.h"
+#include "agent/job/cgroup.h"
 #include "agent/knob.h"
 #include "base/file.h"
 #include "base/text.h"

@@ -1,8 +1,8 @@
 /* The agent's operations. Their fields are as src/link writes and reads them. */
 #pragma once
 
-#include "agent/census.h"
-#include "agent/job_handle.h"
+#include "agent/job/census.h"
+#include "agent/job/job_handle.h"
 #include "agent/root_agent.h"
 
 struct agent {

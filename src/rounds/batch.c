@@ -4,9 +4,9 @@
 #include <unistd.h>
 
 #include "link/files.h"
-#include "rounds/guests.h"
-#include "rounds/measure.h"
-#include "rounds/timing.h"
+#include "rounds/machine/guests.h"
+#include "rounds/visit/measure.h"
+#include "rounds/visit/timing.h"
 #include "target/paused_clocks.h"
 
 struct batch batch_plan(const struct fixtures *fixtures, const struct half_round *half,

@@ -2,9 +2,9 @@
  * are open together, the rest of a half-round. */
 #pragma once
 
-#include "rounds/fixture.h"
+#include "rounds/machine/verify.h"
 #include "rounds/schedule.h"
-#include "rounds/verify.h"
+#include "rounds/visit/fixture.h"
 
 /* Owns the records. */
 struct batch {

@@ -7,7 +7,7 @@
 #include "mitigation/snapshot/description.h"
 #include "mitigation/state/diff.h"
 #include "rounds/batch.h"
-#include "rounds/timing.h"
+#include "rounds/visit/timing.h"
 
 #define KEY_FOUND "found"
 /* From the survey until the target has been put back. */

@@ -1,9 +1,9 @@
 /* One host's share of an experiment. Only this file and run.c see all of it. */
 #pragma once
 
-#include "rounds/fixture.h"
+#include "rounds/machine/verify.h"
 #include "rounds/rounds.h"
-#include "rounds/verify.h"
+#include "rounds/visit/fixture.h"
 
 struct host {
     /* Set by the caller; borrowed. */

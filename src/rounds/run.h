@@ -1,7 +1,7 @@
 /* Running an experiment on all its targets. */
 #pragma once
 
-#include "rounds/switching.h"
+#include "rounds/machine/switching.h"
 #include "spec/plan.h"
 #include "store/store.h"
 

@@ -1,7 +1,7 @@
 /* Reading the agent's report of what it counted. */
 #include <stdlib.h>
 
-#include "rounds/counters.h"
+#include "rounds/visit/counters.h"
 #include "support/test.h"
 
 static void counts_are_scaled_and_per_unit(void **state)

@@ -6,7 +6,7 @@
 
 #include "base/child.h"
 #include "base/clock.h"
-#include "rounds/foreign_work.h"
+#include "rounds/visit/foreign_work.h"
 #include "target/rest.h"
 
 static struct error err;

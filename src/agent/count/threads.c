@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-#include "agent/tree.h"
+#include "agent/job/tree.h"
 #include "base/file.h"
 #include "base/text.h"
 

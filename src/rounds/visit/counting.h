@@ -1,0 +1,10 @@
+/* Hardware counters and system calls. Counting disturbs what it counts (a counter is saved at every
+ * context switch, and ptrace stops at every call), so it has untimed trials of its own. */
+#pragma once
+
+#include "rounds/visit/visit.h"
+
+bool counting_may_run(const struct visit *visit);
+/* After a visit's timed trials of a case, which took about `trial_s` each: runs the counting trials
+ * that are due, and adds their readings to the last timed one. Its services must be running. */
+bool counting_run(struct visit *visit, size_t case_index, double trial_s, struct error *err);
