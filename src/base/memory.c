@@ -29,6 +29,7 @@ void mem_free(void *pointer_to_pointer)
 
     memcpy(&pointer, pointer_to_pointer, sizeof pointer);
     free(pointer);
+    memset(pointer_to_pointer, 0, sizeof pointer);
 }
 
 void *vec_grow(void *items, size_t *capacity, size_t count, size_t size)

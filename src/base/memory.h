@@ -12,7 +12,7 @@
 __attribute__((returns_nonnull)) void *mem_new(size_t count, size_t size);
 __attribute__((returns_nonnull)) void *mem_resize(void *old, size_t count, size_t size);
 
-/* For SCOPED(mem_free) on a pointer of any type. */
+/* Frees a pointer of any type, and leaves it NULL. For SCOPED(mem_free) too. */
 void mem_free(void *pointer_to_pointer);
 
 #define VEC_FIELDS(type) \

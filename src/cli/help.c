@@ -4,7 +4,7 @@
 
 #include "cli/console.h"
 
-enum { SUMMARY_COLUMN = 13, HELP_COLUMN = 26 };
+enum { SUMMARY_COLUMN = 13, HELP_COLUMN = 26, LONGEST_VALUE = 60 };
 
 static void add_examples(struct buf *out, const char *examples)
 {
@@ -29,6 +29,19 @@ void help_overview(struct buf *out)
                   "version.\n");
 }
 
+static void add_long_choice(struct buf *out, const struct option_def *option)
+{
+    SCOPED(strlist_release) struct strlist choices = {0};
+    SCOPED(buf_release) struct buf help = {0};
+
+    strlist_split(&choices, option->value, "|");
+    buf_printf(&help, "%s One of", option->help);
+    for (size_t i = 0; i < choices.count; i++)
+        buf_printf(&help, " %s%c", choices.items[i], i + 1 < choices.count ? ',' : '.');
+    buf_printf(out, "--%s NAME  ", option->name);
+    console_wrap(out, HELP_COLUMN, buf_str(&help));
+}
+
 static void add_group(struct buf *out, const struct option_group *group)
 {
     buf_printf(out, "\n%s:\n", group->title);
@@ -38,8 +51,12 @@ static void add_group(struct buf *out, const struct option_group *group)
         buf_puts(out, "  ");
         if (option->letter)
             buf_printf(out, "-%c, ", option->letter);
-        buf_printf(out, "--%s %s  ", option->name, option->value ? option->value : "");
-        console_wrap(out, HELP_COLUMN, option->help);
+        if (!option->value || strlen(option->value) <= LONGEST_VALUE) {
+            buf_printf(out, "--%s %s  ", option->name, option->value ? option->value : "");
+            console_wrap(out, HELP_COLUMN, option->help);
+        } else {
+            add_long_choice(out, option);
+        }
     }
 }
 

@@ -26,6 +26,7 @@ static const struct objection {
     {NOTE_UNEQUAL_WORK, HARM_MISLEADING, "the variants did unequal work"},
     {NOTE_OUTSIDE_SERVER, HARM_MISLEADING, "the server was not switched"},
     {NOTE_CAPPED, HARM_MISLEADING, "a figure is capped by its tool"},
+    {NOTE_UNIT_CHANGES, HARM_MISLEADING, "a figure's unit changes"},
     {"fixed-rate", HARM_INCOMPLETE, "a rate is capped by its tool", .only_to_rates = true},
     {"client-saturated", HARM_INCOMPLETE, "the client may have capped the rate",
      .only_to_rates = true},

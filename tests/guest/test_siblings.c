@@ -50,9 +50,11 @@ static void find_kernel(void)
 static void open_parent(void)
 {
     static const struct observer nobody;
+    static struct checkpoint checkpoint;
 
     find_kernel();
-    parent = (struct target){.address = "qemu", .options = &options, .observer = &nobody};
+    parent = (struct target){
+        .address = "qemu", .options = &options, .observer = &nobody, .checkpoint = &checkpoint};
     assert_ok(target_find("qemu", &parent.ops, &err) &&
               parent.ops->open(&parent, boots, COUNT, &err));
     ops = parent.ops->siblings;

@@ -98,6 +98,14 @@ static bool split(struct grid *grid, const char *text, struct grid_row *row, str
     }
 }
 
+/* A spreadsheet's "#N/A" is a cell. */
+static bool is_comment(const char *line)
+{
+    SCOPED(mem_free) char *first = *line == '#' ? text_copy_n(line, strcspn(line, ",;| \t")) : NULL;
+
+    return first ? cell_parse(first).kind != CELL_MISSING : text_starts(line, "//");
+}
+
 bool grid_add_row(struct grid *grid, const char *line, size_t number, struct lines *lines,
                   struct error *err)
 {
@@ -109,8 +117,7 @@ bool grid_add_row(struct grid *grid, const char *line, size_t number, struct lin
             grid->has_border = *text == '|';
         text += grid->has_border && *text == '|';
     }
-    row.is_comment = !grid->starts_with_header && (*text == '#' || text_starts(text, "//")) &&
-                     cell_parse(text).kind != CELL_MISSING;
+    row.is_comment = !grid->starts_with_header && is_comment(text);
     if (row.is_comment && text[1] == ' ' && grid->separator >= SEPARATOR_SPACE)
         text += 2;
     if (!split(grid, text, &row, lines, err))

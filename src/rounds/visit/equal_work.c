@@ -73,7 +73,7 @@ bool work_note_unequal(const struct work_done *done, const struct spec *spec, ui
 
             if (done[i].signs[WORK_OUTPUT].count < least || !means_differ(sign, first, other))
                 continue;
-            notes_add(notes, "unequal-work",
+            notes_add(notes, NOTE_UNEQUAL_WORK,
                       "The variants did not do the same work in %s: %.0f %s a trial in '%s', and "
                       "%.0f in '%s'. The cost compares unlike things. Give the command a fixed "
                       "amount of work and no time limit, or read its own rate with --metric.",
