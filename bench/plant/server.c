@@ -3,6 +3,7 @@
  *   none   nothing, but the same timer, for the baseline
  *   work   3% more CPU time
  *   sleep  30 ms for every 100 ms of CPU time: longer than a turn, so that a freeze can hide it
+ *   stall  30 ms for every 20 ms, which stands out on a busy machine too
  *   disk   a synchronous write of 8 MiB for every 25 ms of CPU time
  * It creates PLANT_FILE, which takes the writes and proves that the server loaded this. */
 #include <errno.h>
@@ -101,6 +102,7 @@ __attribute__((constructor)) static void install(void)
     static const struct plant plants[] = {{"none", 0.01, pay_nothing},
                                           {"work", 0.01, pay_work},
                                           {"sleep", 0.1, pay_sleep},
+                                          {"stall", 0.02, pay_sleep},
                                           {"disk", 0.025, pay_disk}};
     const struct sigaction action = {.sa_handler = on_tick, .sa_flags = SA_RESTART};
     const char *name = getenv("PLANT"), *path = getenv("PLANT_FILE");

@@ -5,10 +5,10 @@ source "$(dirname "$0")/../support/lib.sh"
 # shellcheck source=../support/kernels.sh
 source "$SOURCE_DIR/tests/support/kernels.sh"
 
-PAIR=(--format json --variant short --append nap=0.1 --variant long --append nap=0.7)
+PAIR=(--format json --variant short --env NAP=0.1 --set pti=off --variant long --env NAP=0.7 --set pti=on)
 # It fails on a disk that another visit has used.
 # shellcheck disable=SC2016
-NAP=(-- sh -c 'mkdir /ktoll/scratch/mine && sleep "$(sed "s/.*nap=//" /proc/cmdline)"')
+NAP=(-- sh -c 'mkdir /ktoll/scratch/mine && sleep "$NAP"')
 
 guests_of() {
     pgrep -d , -P "$1" qemu

@@ -6,7 +6,7 @@ source "$(dirname "$0")/../support/lib.sh"
 source "$SOURCE_DIR/tests/support/databases.sh"
 
 SMALL=(--param db=mariadb --param tables=1 --param rows=1000 --param time=300ms --count off)
-LIO=(--param scale=16M --count off --variant plain --env PLANT=none --variant planted)
+LIO=(--param scale=16M --param time=200ms --count off --variant plain --env PLANT=none --variant planted)
 
 # The planted server's sleeps are longer than a turn.
 plant() {
@@ -15,7 +15,7 @@ plant() {
     cc -O2 -D_GNU_SOURCE -shared -fPIC -pthread -o plant.so "$SOURCE_DIR/bench/plant/server.c"
     chmod 755 plant.so
     PLANTED=(--env "LD_PRELOAD=$PWD/loaded.so" --env "PLANT_FILE=$PWD/planted/file" "${LIO[@]}"
-        --env PLANT=sleep)
+        --env PLANT=stall)
 }
 
 fell_back_since() {

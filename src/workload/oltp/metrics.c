@@ -118,11 +118,13 @@ void oltp_add_rates(const struct readings *printed, const struct run_totals *tot
                     struct readings *out)
 {
     const struct reading *tps = readings_find(printed, "tps"), *qps = readings_find(printed, "qps");
+    const double rate = totals->transactions / wall_s;
 
-    if (tps)
-        readings_add(out, &tps->metric, totals->transactions / wall_s);
-    if (qps)
-        readings_add(out, &qps->metric, qps->value * totals->elapsed_s / wall_s);
+    if (!tps || !qps)
+        return;
+    readings_add(out, &tps->metric, rate);
+    /* Both are by sysbench's clock, which their ratio is free of. */
+    readings_add(out, &qps->metric, rate * qps->value / tps->value);
 }
 
 void oltp_add_cpu(const struct service_cost *cost, double transactions, struct readings *out)
