@@ -23,7 +23,9 @@ char *facts_boot_id(void)
     return text_copy(text_trim(text.data));
 }
 
-double facts_busy_s(void)
+enum cpu_column { CPU_USER, CPU_NICE, CPU_SYSTEM, CPU_IDLE, CPU_IOWAIT };
+
+static double sum_columns(enum cpu_column first, enum cpu_column last)
 {
     static int fd = -1;
     char line[256] = "";
@@ -34,10 +36,22 @@ double facts_busy_s(void)
         fd = open("/proc/stat", O_RDONLY | O_CLOEXEC);
     if (pread(fd, line, sizeof line - 1, 0) <= 0)
         return 0;
-    /* user, nice and system */
-    for (int column = 0; column < 3; column++)
-        ticks += (double)strtoull(at, &at, 10);
+    for (enum cpu_column column = CPU_USER; column <= last; column++) {
+        const double value = (double)strtoull(at, &at, 10);
+
+        ticks += column >= first ? value : 0;
+    }
     return ticks / (double)sysconf(_SC_CLK_TCK);
+}
+
+double facts_busy_s(void)
+{
+    return sum_columns(CPU_USER, CPU_SYSTEM);
+}
+
+double facts_disk_wait_s(void)
+{
+    return sum_columns(CPU_IOWAIT, CPU_IOWAIT);
 }
 
 const cpu_set_t *facts_cpus(void)

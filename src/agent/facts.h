@@ -10,6 +10,8 @@ char *facts_boot_id(void);
 bool facts_is_emulated(void);
 /* CPU seconds that processes have used since boot, by the tick. */
 double facts_busy_s(void);
+/* And those that were idle while a process waited for a disk. */
+double facts_disk_wait_s(void);
 
 /* The CPUs that the agent was started on. */
 const cpu_set_t *facts_cpus(void);

@@ -68,7 +68,7 @@ static bool may_be_serial(const struct dataset *data, uint32_t case_index)
     return !strmap_get(&data->hosts.items[a_case->host].facts, HOST_FACT_SLICE);
 }
 
-static struct estimate change_in_waiting(const struct cpu_split *split, bool paired)
+static struct estimate change_in_waiting(const struct cpu_breakdown *split, bool paired)
 {
     struct replicates before = split->wall->baseline->means, after = split->wall->variant->means;
     SCOPED(mem_free)
@@ -100,11 +100,11 @@ static enum cpu_share share_of(const struct estimate *user, const struct estimat
 }
 
 bool why_split(const struct analysis *analysis, uint32_t case_index, uint32_t variant,
-               const struct cpu_account *account, struct cpu_split *out)
+               const struct cpu_account *account, struct cpu_breakdown *out)
 {
     const struct dataset *data = analysis->data;
-    struct cpu_split split = {.user = in_seconds(analysis, case_index, account->user, variant),
-                              .sys = in_seconds(analysis, case_index, account->sys, variant)};
+    struct cpu_breakdown split = {.user = in_seconds(analysis, case_index, account->user, variant),
+                                  .sys = in_seconds(analysis, case_index, account->sys, variant)};
 
     if (!split.user || !split.sys || !has_clock(data, case_index))
         return false;

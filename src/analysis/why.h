@@ -26,7 +26,7 @@ enum cpu_share {
 };
 
 /* Borrows from the analysis. */
-struct cpu_split {
+struct cpu_breakdown {
     const struct comparison *user, *sys;
     const struct comparison *wall; /* may be NULL */
     struct estimate waiting;       /* change in wall less CPU time; defined only for serial work */
@@ -35,7 +35,7 @@ struct cpu_split {
 
 /* False if that account was not measured on both sides. */
 bool why_split(const struct analysis *analysis, uint32_t case_index, uint32_t variant,
-               const struct cpu_account *account, struct cpu_split *out);
+               const struct cpu_account *account, struct cpu_breakdown *out);
 
 struct event_rate {
     double per_unit;       /* of work */

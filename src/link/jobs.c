@@ -60,8 +60,8 @@ bool link_end_run(struct link *link, const struct job *jobs, size_t count,
     if (overall)
         *overall = (struct turns_result){
             message_real(&reply, "machine-busy"), (enum freezer)message_int(&reply, "freezer"),
-            message_int(&reply, "escaped") != 0, message_int(&reply, "stalled") != 0,
-            wire_take_cpu_split(&reply)};
+            message_int(&reply, "escaped") != 0,  message_int(&reply, "stalled") != 0,
+            wire_take_cpu_split(&reply),          message_real(&reply, "disk-wait")};
     return true;
 }
 

@@ -33,6 +33,7 @@ struct turns_result {
     bool escaped;          /* a process went on while its tree was frozen: the times are void */
     bool stalled;          /* a job waited for seconds, perhaps for a frozen one: likewise */
     struct cpu_split cpu;
+    double disk_wait_s; /* CPU time that was idle for a disk meanwhile, by the tick */
 };
 
 /* Replaces the last cycle's `order` with a fresh one, so that no job always follows the same one,

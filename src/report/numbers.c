@@ -142,7 +142,7 @@ struct scale scale_for_changes(const char *unit, const struct estimate *const *c
     return scale;
 }
 
-struct scale scale_for_split(const struct cpu_split *split)
+struct scale scale_for_split(const struct cpu_breakdown *split)
 {
     const struct estimate *changes[] = {&split->user->difference, &split->sys->difference,
                                         split->wall ? &split->wall->difference : &split->waiting,

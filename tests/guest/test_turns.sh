@@ -47,4 +47,13 @@ test_a_killed_run_leaves_no_guest_and_resumes_in_turns() {
     [ "$(sqlite3 results.ktoll 'SELECT count(DISTINCT boot_id) FROM visits')" = 4 ]
 }
 
+test_a_wait_for_the_disk_rules_turns_out() {
+    need_guest 6.1
+    mkdir scratch
+    expect 0 "${RUN_GUEST[@]}" --scratch scratch --format json --variant a --variant b \
+        -- dd if=/dev/zero 'of={dir}/file' bs=4M count=30 oflag=direct,dsync
+    json_is 'all(.comparisons[]; .turns == false)'
+    json_is 'any(.warnings[]; .code == "slice-fallback" and (.message | contains("for a disk")))'
+}
+
 run_tests

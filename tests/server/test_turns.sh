@@ -34,6 +34,12 @@ test_rates_come_from_turns_and_latencies_from_whole_trials() {
     json_is "[.comparisons[].metric] | sort == $(cat in-turns)"
 }
 
+test_a_latency_that_decides_comes_from_whole_runs() {
+    need_mariadb
+    measure 0 oltp "${SMALL[@]}" --variant a --variant b --primary latency_p95
+    fell_back_since "is a latency"
+}
+
 test_a_sleep_in_the_server_rules_turns_out() {
     plant
     ln -s plant.so loaded.so

@@ -151,7 +151,7 @@ static json_t *splits_of(const struct analysis *analysis, uint32_t case_index, u
     static const char *const shares[] = {NULL,   "neither",     "user",         "system",
                                          "both", "mostly-user", "mostly-system"};
     json_t *array = json_array();
-    struct cpu_split split;
+    struct cpu_breakdown split;
 
     for (size_t i = 0; i < CPU_ACCOUNT_COUNT; i++) {
         if (!why_split(analysis, case_index, variant, &cpu_accounts[i], &split))

@@ -7,7 +7,7 @@
 #include "report/sections/sections.h"
 
 static void state_share(struct page *page, uint32_t variant, const struct cpu_account *account,
-                        const struct cpu_split *split)
+                        const struct cpu_breakdown *split)
 {
     static const char *const findings[] = {
         [SHARE_USER] = "user time; system time shows no clear rise",
@@ -44,7 +44,7 @@ static void time_row(struct sheet *sheet, const char *variant, const char *label
 }
 
 static void time_rows(struct sheet *sheet, const char *variant, const struct cpu_account *account,
-                      const struct cpu_split *split)
+                      const struct cpu_breakdown *split)
 {
     const struct scale scale = scale_for_split(split);
     const char *blank = *account->owner ? " " : "";
@@ -67,7 +67,7 @@ static void add_full_split(struct page *page, const struct case_set *set)
 {
     const struct report *report = page->report;
     struct sheet sheet = {0};
-    struct cpu_split split;
+    struct cpu_breakdown split;
 
     sheet_column(&sheet, "variant", COLUMN_KEY | COLUMN_WRAPS);
     sheet_column(&sheet, say("per %s", name_unit_of_work(report, set)).text, COLUMN_KEY);
@@ -98,7 +98,7 @@ static void sweep_rows(struct page *page, const struct case_set *set, uint32_t c
 {
     const struct report *report = page->report;
     SCOPED(buf_release) struct buf name = {0};
-    struct cpu_split split;
+    struct cpu_breakdown split;
 
     name_case(&name, report, set, case_index);
     for (size_t i = 0; i < set->outcomes.count; i++) {

@@ -88,7 +88,7 @@ static void rate_rows(struct detail_table *table, uint32_t case_index, const cha
 static bool is_explained(const struct report *report, const struct comparison *comparison)
 {
     const struct data_series *series = report_series(report, comparison->variant);
-    struct cpu_split split;
+    struct cpu_breakdown split;
 
     for (size_t i = 0; i < EVENT_KIND_COUNT; i++) {
         if (text_equal(series->metric.name, event_kinds[i]))

@@ -55,6 +55,7 @@ static bool take_turn(struct contestant *one, const struct turns *inside, double
         one->progress = ENDED;
         if (!link_end_run(link, one->job, 1, one->result, &its, err))
             return false;
+        one->result->waiting = one->result->wall_s > 0 ? its.disk_wait_s / one->result->wall_s : 0;
         overall->machine_busy_s += its.machine_busy_s;
         cpu_split_add(&overall->cpu, &its.cpu);
     }

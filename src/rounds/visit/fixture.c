@@ -208,6 +208,13 @@ void fixtures_release(struct fixtures *fixtures, struct connection *connection)
     interrupt_shield(was_shielded);
 }
 
+bool turn_check_waits(struct turn_check *check, double share, double most)
+{
+    running_mean_add(&check->waiting, share);
+    /* One stall must not end the turns, and a plain wait must not need many trials. */
+    return check->waiting.mean > most * (1 + 2.0 / check->waiting.count);
+}
+
 uint32_t fixture_trials(const struct fixture *fixture, size_t case_index)
 {
     const uint32_t by_precedence[] = {fixture->spec->trials, fixture->workload.trials,

@@ -14,12 +14,15 @@ struct whole_run {
     bool serial;
 };
 
-/* How one variant's turns with its server compare with the whole trials beside them. */
+/* What a variant's turns have shown. The gaps are to the whole trials beside a server's turns. */
 struct turn_check {
     struct running_mean waiting;
     struct running_mean level_gap; /* the logarithm of whole over turns */
     struct running_mean cost_gap;  /* less that of the first variant */
 };
+
+/* Adds a trial's share of waiting. True if the variant waits for more than `most`. */
+bool turn_check_waits(struct turn_check *check, double share, double most);
 
 /* Owns its strings and arrays. */
 struct case_state {

@@ -5,6 +5,7 @@
 #include "base/clock.h"
 #include "rounds/visit/counting.h"
 #include "rounds/visit/joint_trial.h"
+#include "rounds/visit/paused.h"
 #include "rounds/visit/served.h"
 #include "rounds/visit/slicing.h"
 #include "rounds/visit/timing.h"
@@ -92,18 +93,19 @@ static enum timing_method method_for(const struct visit *visits, size_t count, s
 }
 
 /* In turns for as long as the case is fit for them, and the rest whole. */
-static bool run_trials(struct visit *visits, size_t count, size_t case_index, uint32_t trials,
-                       struct error *err)
+static bool run_trials(struct visit *visits, size_t count, size_t case_index, struct error *err)
 {
     uint32_t done = 0;
     bool ok = true;
 
-    while (ok && done < trials) {
+    for (uint32_t trials; ok && done < (trials = timing_trials(visits->fixture, case_index));) {
         const enum timing_method method = method_for(visits, count, case_index);
         const uint32_t number = visits->half->half * trials + done + 1;
 
-        if (method == TIMING_PACED || method == TIMING_GUESTS)
+        if (method == TIMING_PACED)
             ok = joint_trial_do(visits, count, case_index, number, err);
+        else if (method == TIMING_GUESTS)
+            ok = paused_run(visits, count, case_index, number, err);
         else if (method == TIMING_SLICED)
             ok = slicing_run(visits, count, case_index, number, err);
         else if (method == TIMING_SERVED)
@@ -128,11 +130,11 @@ bool measure_case(struct visit *visits, size_t count, size_t case_index, struct 
             !warm_up(&visits[i], case_index, warms_itself, err))
             return false;
     }
-    const uint32_t trials = fixture_trials(visits->fixture, case_index);
     const double began = clock_now();
-    if (!run_trials(visits, count, case_index, trials, err))
+    if (!run_trials(visits, count, case_index, err))
         return false;
-    const double trial_s = (clock_now() - began) / trials / (double)count;
+    const double trial_s =
+        (clock_now() - began) / timing_trials(visits->fixture, case_index) / (double)count;
     for (size_t i = 0; i < count; i++) {
         if (counting_may_run(&visits[i]) && !(visits_give_turn(visits, count, i, err) &&
                                               counting_run(&visits[i], case_index, trial_s, err)))

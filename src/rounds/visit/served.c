@@ -30,15 +30,19 @@ static bool run_in_turns(struct visit *visits, size_t count, size_t case_index, 
     if (!joint_trial_prepare(&joint, visits, count, case_index, err) ||
         !joint_trial_run(&joint, TURNS_SLICED, turn_s, err))
         return false;
-    if (joint_trial_void_because(&joint)) {
+    if (joint_trial_void_because(&joint))
         buf_puts(why, joint_trial_void_because(&joint));
-        return joint_trial_abandon(&joint, err);
+    for (size_t i = 0; i < count && why->size == 0; i++) {
+        struct turn_check *check = visit_turn_check(&visits[i], case_index);
+
+        if (turn_check_waits(check, joint.results[i].waiting, most_waiting))
+            buf_printf(why,
+                       "'%s' waits (for a timer, a disk or a lock) %.0f%% of its time, and waiting "
+                       "would go on while it is frozen",
+                       visits[i].workload.variant, 100 * check->waiting.mean);
     }
-    for (size_t i = 0; i < count; i++) {
-        running_mean_add(&visit_turn_check(&visits[i], case_index)->waiting,
-                         joint.results[i].waiting);
-    }
-    return joint_trial_finish(&joint, number, err);
+    return why->size > 0 ? joint_trial_abandon(&joint, err)
+                         : joint_trial_finish(&joint, number, err);
 }
 
 static double log_burden(const struct readings *readings)
@@ -85,13 +89,7 @@ static void judge(const struct visit *visit, size_t case_index, struct buf *why)
     const struct turn_check *check = visit_turn_check(visit, case_index);
     const char *variant = visit->workload.variant;
 
-    /* One stall must not end the turns, and a plain wait must not need many trials. */
-    if (check->waiting.mean > most_waiting * (1 + 2.0 / check->waiting.count))
-        buf_printf(why,
-                   "'%s' waits (for a timer, a disk or a lock) %.0f%% of its time, and waiting "
-                   "would go on while it is frozen",
-                   variant, 100 * check->waiting.mean);
-    else if (surely_exceeds(&check->cost_gap, least_cost_gap))
+    if (surely_exceeds(&check->cost_gap, least_cost_gap))
         buf_printf(why, "whole trials and turns disagree by %.1f%% on the cost of '%s'",
                    100 * fabs(expm1(check->cost_gap.mean)), variant);
     else if (surely_exceeds(&check->level_gap, least_level_gap))

@@ -97,6 +97,15 @@ struct timing timing_choose(const struct fixture *fixture, size_t case_index)
     return (struct timing){alternates ? TIMING_ALTERNATING : TIMING_APART, reason};
 }
 
+uint32_t timing_trials(const struct fixture *fixture, size_t case_index)
+{
+    /* In turns, most of the noise that is left comes with each start of a server, as in where its
+     * pages lie. More rounds tell more than more trials. */
+    if (!fixture->spec->trials && timing_choose(fixture, case_index).method == TIMING_SERVED)
+        return 1;
+    return fixture_trials(fixture, case_index);
+}
+
 bool timing_needs_all_open(const struct fixture *fixture)
 {
     for (size_t i = 0; i < fixture->workload.case_count; i++) {

@@ -22,6 +22,8 @@ struct timing {
 void timing_begin(struct fixtures *fixtures, const struct target *target,
                   const struct host_record *record, bool has_samples);
 struct timing timing_choose(const struct fixture *fixture, size_t case_index);
+/* Trials of the case in one visit. */
+uint32_t timing_trials(const struct fixture *fixture, size_t case_index);
 /* Whether any of its cases needs the variants' visits open at the same time. */
 bool timing_needs_all_open(const struct fixture *fixture);
 /* Running the case has shown that turns would mislead: it gets whole runs from `round` on. */

@@ -16,7 +16,7 @@ const struct param_def lio_params[] = {
     {"update-pct", "0", SCOPE_TRIAL, false, "the share of statements that update their blocks"},
     {"cache", "auto", SCOPE_SERVER, false,
      "a size, or a share of the data such as 10%; auto holds all of it"},
-    {"time", "250ms", SCOPE_TRIAL, false, "of one trial; in turns the default is 1s"},
+    {"time", "250ms", SCOPE_TRIAL, false, "of one trial; in turns the default is 500ms"},
     {"server-config", NULL, SCOPE_SERVER, true, "a file of settings for the server"},
 };
 
@@ -46,7 +46,7 @@ bool lio_case_parse(const struct workload_spec *spec, const struct workload_case
         !db_param_count(a_case, "work-unit", 1, MOST_BLOCKS, &out->work_unit, err) ||
         !db_param_time(a_case, &out->seconds, err))
         return false;
-    out->seconds_in_turns = strmap_get(&a_case->shown, "time") ? out->seconds : 1;
+    out->seconds_in_turns = strmap_get(&a_case->shown, "time") ? out->seconds : 0.5;
     if (out->work_unit > out->blocks)
         return error_set(err, ERROR_USAGE,
                          "work-unit: %" PRIu64 " is more than the %" PRIu64

@@ -113,7 +113,10 @@ static const char *why_not_turns(const struct workload_fixture *fixture,
                                  const struct workload_case *a_case, bool own_clock)
 {
     const struct oltp_case *shape = a_case->parsed;
+    const char *primary = fixture->spec->primary;
 
+    if (!own_clock && primary && text_starts(primary, "latency"))
+        return "its primary metric is a latency, which a frozen client cannot time";
     return db_why_not_turns(fixture->state, shape->writes, own_clock);
 }
 

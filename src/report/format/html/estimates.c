@@ -108,7 +108,7 @@ static void add_split(const struct report *report, const struct case_set *set, u
                       uint32_t variant, struct ranges *ranges)
 {
     SCOPED(buf_release) struct buf heading = {0};
-    struct cpu_split split;
+    struct cpu_breakdown split;
 
     buf_printf(&heading, "%s%s", report_variant(report, variant), set->cases.count > 1 ? ", " : "");
     name_case(&heading, report, set, case_index);
