@@ -102,6 +102,23 @@ test_older_formats_behind_a_prefix() {
     done
 }
 
+test_blanks_at_the_ends_of_lines_make_no_other_case() {
+    local file
+    for file in go.txt stress-ng.txt will-it-scale.txt; do
+        sed 's/$/  /' "$FIXTURES/$file" >padded
+        expect 0 "$KTOLL" compare --format json a=padded b="$FIXTURES/$file"
+        never_warns one-sided
+    done
+}
+
+test_a_count_that_cannot_be_read_is_named() {
+    twice "$FIXTURES/perf-comma.csv"
+    never_warns skipped-row
+    sed '1s/^1,44/1,n.a./' "$FIXTURES/perf-comma.csv" >log
+    twice log
+    warns skipped-row 'line 1'
+}
+
 test_prefixes_that_name_variants_do_not_hide_runs() {
     sed -e '1,3s/^/off: /' -e '4,6s/^/on: /' "$FIXTURES/hackbench.txt" >both
     expect 2 "$KTOLL" compare a=both b=<(cat both) --read hackbench

@@ -151,5 +151,9 @@ bool pattern_match(const char *pattern, const char *line, struct captures *out)
 
 char *capture_text(const struct capture *capture)
 {
-    return text_copy_n(capture->text, capture->size);
+    size_t size = capture->size;
+
+    while (size > 0 && isblank((unsigned char)capture->text[size - 1]))
+        size--;
+    return text_copy_n(capture->text, size);
 }

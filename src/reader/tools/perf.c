@@ -252,6 +252,18 @@ static bool is_interval_heading(const char *content)
     return scan_after(content, "# time counts");
 }
 
+/* Whether it is a line of -x or --json for an event that was counted. */
+static bool looks_like_count(const char *content)
+{
+    for (size_t i = 0; i < COUNT_OF(usual_events) && !strstr(content, "<not "); i++) {
+        const char *event = strstr(content, usual_events[i]);
+
+        if (event && event > content && strchr(",;|\t\"", event[-1]))
+            return true;
+    }
+    return false;
+}
+
 static bool read_line(struct log *log, const char *content, const struct lines *lines,
                       struct sink *sink, struct error *err)
 {
@@ -277,6 +289,11 @@ static bool read_line(struct log *log, const char *content, const struct lines *
                          parse_aligned(content, log->has_intervals, &count)
                    : parse_json(content, &count) || parse_separated(content, &count)) {
         return add_count(log, &count, lines->number, sink, err);
+    } else if (!log->in_block && looks_like_count(content)) {
+        SCOPED(mem_free)
+        char *message = text_format("line %zu has no count that can be read", lines->number);
+
+        sink->warn(sink, "skipped-row", message);
     }
     return true;
 }

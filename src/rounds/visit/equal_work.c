@@ -65,7 +65,7 @@ static bool means_differ(enum work_sign sign, const struct running_mean *one,
 }
 
 bool work_note_unequal(const struct work_done *done, const struct spec *spec, uint32_t least,
-                       const char *case_name, struct notes *notes)
+                       size_t case_index, const char *case_name, struct notes *notes)
 {
     for (enum work_sign sign = 0; sign < WORK_SIGN_COUNT; sign++) {
         for (size_t i = 1; i < spec->variants.count; i++) {
@@ -73,12 +73,13 @@ bool work_note_unequal(const struct work_done *done, const struct spec *spec, ui
 
             if (done[i].signs[WORK_OUTPUT].count < least || !means_differ(sign, first, other))
                 continue;
-            notes_add(notes, NOTE_UNEQUAL_WORK,
-                      "The variants did not do the same work in %s: %.0f %s a trial in '%s', and "
-                      "%.0f in '%s'. The cost compares unlike things. Give the command a fixed "
-                      "amount of work and no time limit, or read its own rate with --metric.",
-                      case_name, first->mean, signs[sign].what, spec->variants.items[0].goal.name,
-                      other->mean, spec->variants.items[i].goal.name);
+            notes_add_for_case(
+                notes, case_index, NOTE_UNEQUAL_WORK,
+                "The variants did not do the same work in %s: %.0f %s a trial in '%s', and "
+                "%.0f in '%s'. The cost compares unlike things. Give the command a fixed "
+                "amount of work and no time limit, or read its own rate with --metric.",
+                case_name, first->mean, signs[sign].what, spec->variants.items[0].goal.name,
+                other->mean, spec->variants.items[i].goal.name);
             return true;
         }
     }

@@ -28,6 +28,6 @@ void work_add_counts(struct work_done *done, const struct readings *readings);
 /* Notes the first sign in which a variant differs from the first, once each has `least` trials.
  * `done` has one for each variant. True if it did. */
 bool work_note_unequal(const struct work_done *done, const struct spec *spec, uint32_t least,
-                       const char *case_name, struct notes *notes);
+                       size_t case_index, const char *case_name, struct notes *notes);
 /* Whether two runs of the same job read and wrote the same, near enough. */
 bool work_is_same(const struct job_usage *one, const struct job_usage *other);

@@ -129,8 +129,9 @@ static void note_unequal_work(const struct fixture *fixture, uint32_t least_tria
 
         fixture_name_case(fixture, i, &name);
         state->is_work_unequal =
-            state->is_work_unequal || work_note_unequal(state->work, fixture->spec, least_trials,
-                                                        buf_str(&name), fixture->workload.notes);
+            state->is_work_unequal ||
+            work_note_unequal(state->work, fixture->spec, least_trials, fixture->first_case + i,
+                              buf_str(&name), fixture->workload.notes);
     }
 }
 

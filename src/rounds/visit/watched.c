@@ -21,11 +21,12 @@ bool watched_run(struct joint_trial *joint, struct visit *visit, size_t case_ind
     fixture_name_case(fixture, case_index, &name);
     if (result->outsiders && fixture->switching->changes_processes &&
         (result->waiting > telling_share || outside_s > telling_share * result->wall_s))
-        notes_add(fixture->workload.notes, NOTE_OUTSIDE_SERVER,
-                  "In %s, the command talks to a server that ktoll did not start. A process switch "
-                  "or --env reached only the client: the server was never switched, and is not "
-                  "verified. Start it with --setup.",
-                  buf_str(&name));
+        notes_add_for_case(
+            fixture->workload.notes, fixture->first_case + case_index, NOTE_OUTSIDE_SERVER,
+            "In %s, the command talks to a server that ktoll did not start. A process switch "
+            "or --env reached only the client: the server was never switched, and is not "
+            "verified. Start it with --setup.",
+            buf_str(&name));
     return true;
 }
 
