@@ -75,6 +75,7 @@ static bool read_line(struct log *log, const char *content, size_t line, struct 
 
     if (package) {
         text_assign(&log->package, package);
+        text_trim(log->package);
     } else if (scan_after(content, "--- fail:") || scan_after(content, "panic:")) {
         text_assign(&log->name, NULL);
         log->sink->reject(log->sink, line, content);
