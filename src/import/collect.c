@@ -9,10 +9,6 @@
 #include "reader/bounds.h"
 #include "store/store.h"
 
-#define FORMATS                                                                                \
-    "ktoll reads its own results, sysbench, pgbench, Oracle load profiles, hyperfine and fio " \
-    "JSON, time, perf stat, and tables of numbers"
-
 struct opened {
     int fd;
     struct buf piped;
@@ -147,7 +143,9 @@ static bool refuse_empty(const struct collection *collection, const struct sourc
             !text_equal(notes->items[i].code, "stray-bytes"))
             error_add_line(err, "%s", notes->items[i].message);
     }
-    return notes_find(notes, "aborted-run") ? false : error_hint(err, "%s.", FORMATS);
+    return notes_find(notes, "aborted-run")
+               ? false
+               : error_hint(err, "'ktoll compare --help' lists the formats that it reads.");
 }
 
 /* One file of many under one name may be a failed run; a whole variant may not. */
