@@ -1,6 +1,6 @@
 # Sums up one row of bench/turns. A line is an experiment:
-#   SIDE (new, old or whole)  COST  LOW  HIGH  ROUNDS  IN-TURNS (0 or 1)  TRUE-COST (or -)  SECONDS
-# `target` is width, coverage, full, agreement or alarms.
+#   SIDE (new, old, whole or a turn's length)  COST  LOW  HIGH  ROUNDS  IN-TURNS (0 or 1)  TRUE-COST (or -)  SECONDS
+# `target` is width, coverage, full, agreement, alarms or length.
 
 # Student's two-sided 95% point, to 1% from 2 degrees of freedom up.
 function t95(df) { return 1.96 + 2.372 / df + 2.823 / df ^ 2 + 2.556 / df ^ 3 + 1.6 / df ^ 4 }
@@ -35,6 +35,10 @@ function describe(side, title) {
 }
 
 END {
+    if (target == "length") {
+        for (ms = 1; ms <= 100; ms++) describe(ms "ms", "turns of " ms " ms")
+        exit
+    }
     describe("new", "this build")
     describe("old", "0.1.0")
     describe("whole", "--slice off")

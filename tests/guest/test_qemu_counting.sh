@@ -21,4 +21,12 @@ test_two_boots_count_the_same() {
     json_is "length == 2 and all(. / 500000 / $(jq min probes) | . > 0.98 and . < 1.1)" command
 }
 
+test_the_place_of_a_mapping_does_not_move_its_count() {
+    need_guest 6.1
+    expect 0 "$KTOLL" run --target qemu --accel icount --memory 192M --kernel "$KERNEL_IMAGE" \
+        --rounds 1 --trials 3 --warmup 0 --format csv --workload probes --param probe=mmap
+    counts_of probes
+    json_is 'length == 6 and max / min < 1.01' probes
+}
+
 run_tests
