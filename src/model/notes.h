@@ -17,6 +17,7 @@
 #define NOTE_UNEQUAL_WORK "unequal-work"
 #define NOTE_OUTSIDE_SERVER "outside-server" /* the switch did not reach what did the work */
 #define NOTE_CAPPED "capped"                 /* a tool's own limit set the primary figure */
+#define NOTE_TURNS_ENDED "turns-ended"       /* after some rounds, and perhaps over a stall */
 #define NOTE_TOO_COARSE "too-coarse"
 #define NOTE_UNIT_CHANGES "unit-changes"
 

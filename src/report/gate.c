@@ -21,6 +21,7 @@ static const struct objection {
     {NOTE_TARGET_MISSING, HARM_INCOMPLETE, "a target is missing"},
     {"unfinished-file", HARM_INCOMPLETE, "a run is unfinished"},
     {"aborted-run", HARM_INCOMPLETE, "a run failed"},
+    {NOTE_TURNS_ENDED, HARM_INCOMPLETE, "the method changed during the run"},
     {NOTE_DIRECTION_ASSUMED, HARM_MISLEADING, "a metric's direction is a guess"},
     {NOTE_BASELINE_ASSUMED, HARM_MISLEADING, "the baseline is a guess"},
     {NOTE_UNEQUAL_WORK, HARM_MISLEADING, "the variants did unequal work"},

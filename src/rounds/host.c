@@ -155,9 +155,11 @@ static void show_progress(const struct host *host, const struct batch *batch)
     host->observer->progress(host->observer->context, &progress);
 }
 
-/* Where whole trials have contradicted the turns, theirs become the values of the rounds so far. */
-static bool let_whole_trials_stand(struct host *host, struct error *err)
+/* Where a server's turns were ruled out, the whole trials beside them become the values so far. */
+static bool record_methods(struct host *host, struct error *err)
 {
+    fixtures_save(&host->fixtures);
+    timing_record(&host->fixtures, &host->record);
     for (size_t f = 0; f < host->fixtures.count; f++) {
         const struct fixture *fixture = &host->fixtures.items[f];
 
@@ -181,9 +183,7 @@ static bool commit(struct host *host, struct batch *batch, double seconds, struc
 {
     for (size_t i = 0; i < batch->count; i++)
         batch->records[i].seconds = seconds / (double)batch->count;
-    fixtures_save(&host->fixtures);
-    timing_record(&host->fixtures, &host->record);
-    if (!let_whole_trials_stand(host, err) ||
+    if (!record_methods(host, err) ||
         !store_commit(host->store, host->index, &host->record, batch->records, batch->count, err))
         return false;
     for (const struct visit_record *r = batch->records; r < batch->records + batch->count; r++) {
@@ -210,8 +210,13 @@ static bool visit(void *context, const struct half_round *half, uint32_t place,
     for (size_t i = 0; i < host->fixtures.count; i++)
         host->fixtures.items[i].has_samples = means->visits > 0;
     show_progress(host, &batch);
-    return batch_run(&batch, &host->connection, &host->verifier, &host->fixtures, err) &&
-           commit(host, &batch, clock_now() - began, err);
+    if (batch_run(&batch, &host->connection, &host->verifier, &host->fixtures, err))
+        return commit(host, &batch, clock_now() - began, err);
+    /* The batch is lost, but a resume must not take the turns that it ruled out. */
+    struct error later;
+    if (!record_methods(host, &later))
+        error_follow(err, false, &later);
+    return false;
 }
 
 static bool measure(struct host *host, struct error *err)
@@ -226,7 +231,8 @@ static bool measure(struct host *host, struct error *err)
         !fixtures_set_up(&host->fixtures, host->plan, &host->switching, &host->connection,
                          &host->record, err))
         return false;
-    timing_begin(&host->fixtures, &host->connection.target, &host->record, host->means.visits > 0);
+    timing_begin(&host->fixtures, &host->connection.target, &host->record, host->means.visits > 0,
+                 round_means_rounds(&host->means) + 1);
     host->verifier = (struct verifier){&host->switching, &host->record, host->fixtures.scratch};
     return rounds_run(host->spec->seed, &host->stopping, &host->means, visit, host, &stopped, err);
 }

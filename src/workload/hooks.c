@@ -64,6 +64,8 @@ bool workload_read(struct workload_visit *visit, const struct workload_case *a_c
 {
     const struct workload_spec *spec = visit->fixture->spec;
 
+    /* A trial beside turns is too brief for a CPU time that is split by the tick. */
     return spec->ops->read(visit, a_case, trial, result, out, err) &&
-           workload_choose_primary(spec, &out->readings, err);
+           (visit->purpose == PURPOSE_BESIDE_TURNS ||
+            workload_choose_primary(spec, &out->readings, err));
 }

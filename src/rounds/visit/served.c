@@ -45,11 +45,9 @@ static bool run_in_turns(struct visit *visits, size_t count, size_t case_index, 
                          : joint_trial_finish(&joint, number, err);
 }
 
-static double log_burden(const struct readings *readings)
+static double log_burden(const struct reading *reading)
 {
-    const struct reading *primary = readings_primary(readings);
-
-    return log(metric_burden(&primary->metric, primary->value));
+    return log(metric_burden(&reading->metric, reading->value));
 }
 
 /* Adds a whole trial's readings to the visit's last trial. *gap is how much slower it was. */
@@ -62,8 +60,9 @@ static bool run_beside(struct visit *visit, size_t case_index, uint32_t number, 
     SCOPED(readings_release) struct readings whole = *last_readings(visit);
     visit->record->trials.count--;
     struct readings *in_turns = last_readings(visit);
+    const struct reading *rate = readings_primary(&whole);
 
-    *gap = log_burden(&whole) - log_burden(in_turns);
+    *gap = log_burden(rate) - log_burden(readings_find(in_turns, rate->metric.name));
     for (size_t i = 0; i < whole.count; i++) {
         struct metric metric = whole.items[i].metric;
         SCOPED(mem_free) char *aside = text_format(METRIC_ASIDE "%s", metric.name);
@@ -101,9 +100,11 @@ static bool check_with_whole_trials(struct visit *visits, size_t count, size_t c
                                     uint32_t number, struct buf *why, struct error *err)
 {
     SCOPED(mem_free) double *gaps = mem_new(count, sizeof *gaps); /* by variant */
+    /* By its place in the visit: a round's second half is mirrored already. */
+    const bool is_reversed = (number - 1) % timing_trials(visits->fixture, case_index) % 2;
 
     for (size_t i = 0; i < count; i++) {
-        const size_t index = number % 2 ? i : count - 1 - i;
+        const size_t index = is_reversed ? count - 1 - i : i;
         struct visit *visit = &visits[index];
 
         if (!visits_give_turn(visits, count, index, err) ||

@@ -31,20 +31,35 @@ static enum timing_method method_of_turns(const struct fixture *fixture)
     return slicing_of(fixture) == SLICING_PACED ? TIMING_PACED : TIMING_SLICED;
 }
 
+/* Memory may be short now and not then, or the reverse, but a case keeps to one method. */
+static void keep_method(struct fixture *fixture, size_t index, const struct host_record *record,
+                        uint32_t round)
+{
+    SCOPED(mem_free) char *key = text_format(HOST_FACT_TURNS "%zu", fixture->first_case + index);
+    const char *reason = timing_choose(fixture, index).reason;
+    const bool took_turns = strmap_get(&record->facts, key) != NULL;
+    /* Release 0.1.0 did not record them, and had none for servers and guests. */
+    const bool is_known = strmap_get(&record->facts, HOST_FACT_TURNS_RECORDED) ||
+                          method_of_turns(fixture) >= TIMING_SERVED;
+
+    if (reason && took_turns)
+        timing_rule_out_turns(fixture, index, round, reason);
+    else if (!reason && !took_turns && is_known)
+        text_assign(&fixture->cases[index].unfit_for_turns, "the run began with whole runs");
+}
+
 void timing_begin(struct fixtures *fixtures, const struct target *target,
-                  const struct host_record *record, bool has_samples)
+                  const struct host_record *record, bool has_samples, uint32_t round)
 {
     const struct sibling_ops *siblings = target->ops->siblings;
-    const bool is_older = has_samples && !strmap_get(&record->facts, HOST_FACT_TURNS_RECORDED);
 
     for (struct fixture *fixture = fixtures->items; fixture < fixtures->items + fixtures->count;
          fixture++) {
-        const bool began_whole = is_older && method_of_turns(fixture) >= TIMING_SERVED;
-
+        fixture->has_samples = has_samples;
         fixture->guests_obstacle =
             siblings ? siblings->why_not(target, fixture->switching->count) : cannot_coexist;
-        for (size_t i = 0; began_whole && i < fixture->workload.case_count; i++)
-            text_assign(&fixture->cases[i].unfit_for_turns, "the run began with whole runs");
+        for (size_t i = 0; has_samples && i < fixture->workload.case_count; i++)
+            keep_method(fixture, i, record, round);
     }
 }
 
@@ -123,6 +138,12 @@ void timing_rule_out_turns(struct fixture *fixture, size_t case_index, uint32_t 
 
     state->owes_swap = fixture->has_samples && method_of_turns(fixture) == TIMING_SERVED;
     fixture_name_case(fixture, case_index, &what);
+    if (fixture->has_samples)
+        notes_add_for_case(
+            fixture->workload.notes, fixture->first_case + case_index, NOTE_TURNS_ENDED,
+            "Turns ended in round %u of %s. A trial that ends them is left out, and "
+            "may have held a stall that is part of the cost. Repeat with --slice off.",
+            round, buf_str(&what));
     if (fixture->has_samples && !state->owes_swap)
         buf_printf(&what, " from round %u on, after slices", round);
     else

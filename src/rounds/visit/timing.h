@@ -18,9 +18,9 @@ struct timing {
     double turn_s;
 };
 
-/* After the set-up: what the target and the run's past allow. */
+/* After the set-up: what the target and the run's past allow. `round` is the next one. */
 void timing_begin(struct fixtures *fixtures, const struct target *target,
-                  const struct host_record *record, bool has_samples);
+                  const struct host_record *record, bool has_samples, uint32_t round);
 struct timing timing_choose(const struct fixture *fixture, size_t case_index);
 /* Trials of the case in one visit. */
 uint32_t timing_trials(const struct fixture *fixture, size_t case_index);
