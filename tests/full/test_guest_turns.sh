@@ -41,13 +41,15 @@ test_guests_that_do_not_fit_together() {
 # A QEMU that never hears "stop" has clocks that run on in a pause.
 test_clocks_that_run_on() {
     need_guest 6.1
+    local qemu
+    qemu=$(command -v qemu-system-x86_64)
     cat >qemu-system-x86_64 <<EOF
 #!/bin/bash
-[[ \$* =~ socket,id=monitor,fd=([0-9]+) ]] || exec $(command -v qemu-system-x86_64) "\$@"
+[[ \$* =~ socket,id=monitor,fd=([0-9]+) ]] || exec $qemu "\$@"
 mkfifo $PWD/monitor-\$\$.{in,out}
 sed -u 's/"stop"/"cont"/' <&\${BASH_REMATCH[1]} >$PWD/monitor-\$\$.in &
 cat $PWD/monitor-\$\$.out >&\${BASH_REMATCH[1]} &
-exec $(command -v qemu-system-x86_64) "\${@/\${BASH_REMATCH[0]}/pipe,id=monitor,path=$PWD/monitor-\$\$}"
+exec $qemu "\${@/\${BASH_REMATCH[0]}/pipe,id=monitor,path=$PWD/monitor-\$\$}"
 EOF
     chmod +x qemu-system-x86_64
     PATH=$PWD:$PATH expect 0 "${RUN_GUEST[@]}" "${PAIR[@]}" -- true

@@ -38,7 +38,9 @@ test_a_killed_run_leaves_no_guest_and_resumes_in_turns() {
     eventually 120 are_both_up "$controller"
     children=$(pgrep -d , -P "$controller")
     kill -KILL "$controller"
-    eventually 5 have_ended "$controller,$children"
+    # Its threads hold the lock for a moment after it shows as a zombie.
+    wait "$controller" || true
+    eventually 5 have_ended "$children"
 
     expect 0 "$KTOLL" resume results.ktoll --format json
     json_is '[.variants[].verification] == ["verified", "verified"]'
