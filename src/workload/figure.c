@@ -62,7 +62,8 @@ static bool check_whole(const struct capture *capture, const char *at, const cha
                         double value, struct error *err)
 {
     const char *from = at, *to = end + strcspn(end, BLANKS);
-    const char before[] = {at > capture->line ? at[-1] : ' ', '(', '\0'}, after[] = {')', *end, 0};
+    const char before[] = {*(at > capture->line ? at - 1 : " "), '(', '\0'},
+               after[] = {')', *end, 0};
 
     if (!is_one_of(*before, ",:") || !strstr(capture->source, before)) {
         while (from > capture->line && !is_one_of(from[-1], BLANKS))

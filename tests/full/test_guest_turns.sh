@@ -48,7 +48,9 @@ test_clocks_that_run_on() {
 [[ \$* =~ socket,id=monitor,fd=([0-9]+) ]] || exec $qemu "\$@"
 mkfifo $PWD/monitor-\$\$.{in,out}
 sed -u 's/"stop"/"cont"/' <&\${BASH_REMATCH[1]} >$PWD/monitor-\$\$.in &
-cat $PWD/monitor-\$\$.out >&\${BASH_REMATCH[1]} &
+# Both end with QEMU, since they hold its console open.
+relay=\$!
+{ cat $PWD/monitor-\$\$.out >&\${BASH_REMATCH[1]}; kill \$relay; } &
 exec $qemu "\${@/\${BASH_REMATCH[0]}/pipe,id=monitor,path=$PWD/monitor-\$\$}"
 EOF
     chmod +x qemu-system-x86_64
