@@ -48,7 +48,7 @@ test_variants_in_one_state_may_differ_by_environment() {
     local variants=(--variant a --variant b --append nopti) # this CPU has no PTI to lose
     expect 3 "${RUN_GUEST[@]}" "${variants[@]}" -- true
     has err "same state"
-    rm results.ktoll*
+    rm -f results.ktoll*
     expect 0 "${RUN_GUEST[@]}" "${variants[@]}" --env MALLOC_ARENA_MAX=1 -- true
 }
 
