@@ -1,7 +1,7 @@
 /* A fixed computation, and a cost that the kernel's command line chooses with bench.plant=:
  *   work   3% more steps
  *   sleep  five sleeps of 30 ms
- *   disk   five synchronous writes of 8 MiB to the file that is its argument */
+ *   disk   fifty synchronous writes of 8 MiB to the file that is its argument */
 #include <fcntl.h>
 #include <stdalign.h>
 #include <stdint.h>
@@ -37,9 +37,10 @@ int main(int argc, char **argv)
         compute(strstr(line, "bench.plant=work") ? STEPS / 100 * 103 : STEPS);
         if (strstr(line, "bench.plant=sleep"))
             usleep(30000);
-        if (strstr(line, "bench.plant=disk") &&
-            pwrite(file, block, sizeof block, 0) != (ssize_t)sizeof block)
-            return perror(argv[1]), 1;
+        for (int i = 0; i < 10 && strstr(line, "bench.plant=disk"); i++) {
+            if (pwrite(file, block, sizeof block, 0) != (ssize_t)sizeof block)
+                return perror(argv[1]), 1;
+        }
     }
     return 0;
 }
