@@ -25,6 +25,9 @@ foreach(source ${helper_sources})
   add_executable(${name} ${source})
   target_link_libraries(${name} PRIVATE ktoll_core)
 endforeach()
+# Its system calls are counted exactly, and ASan's own vary with the address layout.
+target_compile_options(two_phases PRIVATE -fno-sanitize=all)
+target_link_options(two_phases PRIVATE -fno-sanitize=all)
 
 # Without KTOLL_FUZZ they are only compiled, so that they keep up with the code.
 file(GLOB fuzz_sources CONFIGURE_DEPENDS fuzz/fuzz_*.c)
