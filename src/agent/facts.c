@@ -23,35 +23,24 @@ char *facts_boot_id(void)
     return text_copy(text_trim(text.data));
 }
 
-enum cpu_column { CPU_USER, CPU_NICE, CPU_SYSTEM, CPU_IDLE, CPU_IOWAIT };
-
-static double sum_columns(enum cpu_column first, enum cpu_column last)
+struct machine_time facts_machine_time(void)
 {
+    enum { USER, NICE, SYSTEM, IDLE, IOWAIT, COLUMNS };
     static int fd = -1;
     char line[256] = "";
     char *at = line + sizeof "cpu";
-    double ticks = 0;
+    double ticks[COLUMNS];
 
     if (fd < 0)
         fd = open("/proc/stat", O_RDONLY | O_CLOEXEC);
     if (pread(fd, line, sizeof line - 1, 0) <= 0)
-        return 0;
-    for (enum cpu_column column = CPU_USER; column <= last; column++) {
-        const double value = (double)strtoull(at, &at, 10);
+        return (struct machine_time){0};
+    for (size_t column = 0; column < COLUMNS; column++)
+        ticks[column] = (double)strtoull(at, &at, 10);
+    const double per_second = (double)sysconf(_SC_CLK_TCK);
 
-        ticks += column >= first ? value : 0;
-    }
-    return ticks / (double)sysconf(_SC_CLK_TCK);
-}
-
-double facts_busy_s(void)
-{
-    return sum_columns(CPU_USER, CPU_SYSTEM);
-}
-
-double facts_disk_wait_s(void)
-{
-    return sum_columns(CPU_IOWAIT, CPU_IOWAIT);
+    return (struct machine_time){(ticks[USER] + ticks[NICE] + ticks[SYSTEM]) / per_second,
+                                 ticks[IOWAIT] / per_second};
 }
 
 const cpu_set_t *facts_cpus(void)

@@ -8,10 +8,14 @@
 char *facts_boot_id(void);
 /* True under QEMU's software emulation, where it can be told: on x86. */
 bool facts_is_emulated(void);
-/* CPU seconds that processes have used since boot, by the tick. */
-double facts_busy_s(void);
-/* And those that were idle while a process waited for a disk. */
-double facts_disk_wait_s(void);
+
+/* CPU seconds of the whole machine since boot, by the tick. */
+struct machine_time {
+    double busy_s;      /* used by processes */
+    double disk_wait_s; /* idle while a process waited for a disk */
+};
+
+struct machine_time facts_machine_time(void);
 
 /* The CPUs that the agent was started on. */
 const cpu_set_t *facts_cpus(void);

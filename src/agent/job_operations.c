@@ -53,11 +53,12 @@ bool op_run(struct agent *agent, const struct message *request, struct message *
     struct trial trial = {&agent->handles,          jobs.items, jobs.count,
                           wire_take_turns(request), started,    .results = results};
     census_open(&agent->census);
-    const double busy_before_s = facts_busy_s(), waited_before_s = facts_disk_wait_s();
+    const struct machine_time before = facts_machine_time();
     const bool ok = run_in_style(&trial, err);
+    const struct machine_time after = facts_machine_time();
 
-    message_add_real(reply, "machine-busy", facts_busy_s() - busy_before_s);
-    message_add_real(reply, "disk-wait", facts_disk_wait_s() - waited_before_s);
+    message_add_real(reply, "machine-busy", after.busy_s - before.busy_s);
+    message_add_real(reply, "disk-wait", after.disk_wait_s - before.disk_wait_s);
     census_close(&agent->census, reply);
     message_add_int(reply, "freezer", trial.overall.freezer);
     message_add_int(reply, "escaped", trial.overall.escaped);

@@ -155,7 +155,8 @@ static void show_progress(const struct host *host, const struct batch *batch)
     host->observer->progress(host->observer->context, &progress);
 }
 
-/* Where a server's turns were ruled out, the whole trials beside them become the values so far. */
+/* Puts what is known of each case's method into the host's record. Where a server's turns were
+ * ruled out, the whole trials beside them become the values so far. */
 static bool record_methods(struct host *host, struct error *err)
 {
     fixtures_save(&host->fixtures);

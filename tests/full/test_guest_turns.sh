@@ -9,11 +9,6 @@ source "$SOURCE_DIR/tests/support/databases.sh"
 
 PAIR=(--format json --cpu-model Haswell --toggle pti)
 
-took_whole_runs_since() {
-    json_is 'all(.comparisons[]; .turns == false)'
-    json_is "any(.warnings[]; .code == \"slice-fallback\" and (.message | contains(\"$1\")))"
-}
-
 test_a_database_and_probes_take_turns() {
     need_guest 6.1
     need_mariadb
@@ -35,7 +30,7 @@ test_guests_that_do_not_fit_together() {
     more_than_half=$(awk '/MemAvailable/ { print int($2 * 0.6 / 1024) }' /proc/meminfo)
     # The kernel touches no more of it than mem= says.
     expect 0 "${RUN_GUEST[@]}" --memory "${more_than_half}M" --append mem=512M "${PAIR[@]}" -- true
-    took_whole_runs_since "do not fit"
+    fell_back_since "do not fit"
 }
 
 # A QEMU that never hears "stop" has clocks that run on in a pause.
@@ -55,7 +50,7 @@ exec $qemu "\${@/\${BASH_REMATCH[0]}/pipe,id=monitor,path=$PWD/monitor-\$\$}"
 EOF
     chmod +x qemu-system-x86_64
     PATH=$PWD:$PATH expect 0 "${RUN_GUEST[@]}" "${PAIR[@]}" -- true
-    took_whole_runs_since "does not stand still"
+    fell_back_since "does not stand still"
 }
 
 test_ctrl_c_in_a_turn() {

@@ -54,8 +54,7 @@ test_a_wait_for_the_disk_rules_turns_out() {
     mkdir scratch
     expect 0 "${RUN_GUEST[@]}" --scratch scratch --format json --variant a --variant b \
         -- dd if=/dev/zero 'of={dir}/file' bs=4M count=30 oflag=direct,dsync
-    json_is 'all(.comparisons[]; .turns == false)'
-    json_is 'any(.warnings[]; .code == "slice-fallback" and (.message | contains("for a disk")))'
+    fell_back_since "for a disk"
 }
 
 run_tests

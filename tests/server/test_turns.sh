@@ -18,11 +18,6 @@ plant() {
         --env PLANT=stall)
 }
 
-fell_back_since() {
-    json_is 'all(.comparisons[]; .turns == false)'
-    json_is "any(.warnings[]; .code == \"slice-fallback\" and (.message | contains(\"$1\")))"
-}
-
 test_rates_come_from_turns_and_latencies_from_whole_trials() {
     need_mariadb
     measure 0 oltp "${SMALL[@]}" --variant a --variant b

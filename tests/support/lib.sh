@@ -68,6 +68,12 @@ json_is() {
         )] | all" "$file" || echo error)" = true ] || fail "not true: $1"$'\n'"$(head -c 6000 "$file")"
 }
 
+# fell_back_since TEXT: the JSON report in `out` has only whole runs, for that reason.
+fell_back_since() {
+    json_is 'all(.comparisons[]; .turns == false)'
+    json_is "any(.warnings[]; .code == \"slice-fallback\" and (.message | contains(\"$1\")))"
+}
+
 # some COMMAND...: its output, which must not be empty. For the list of a loop that checks things.
 some() {
     "$@" | grep . || fail "nothing came from: $*"

@@ -87,7 +87,7 @@ static void take(const struct census *last, struct census *out)
         if (entry->is_new)
             entry->is_foreign = is_foreign(out, entry, agent);
     }
-    out->busy_s = facts_busy_s();
+    out->busy_s = facts_machine_time().busy_s;
     out->taken_at = clock_now();
     if (last->first_at > 0)
         out->spent_s += out->taken_at - began;

@@ -151,9 +151,8 @@ bool pattern_match(const char *pattern, const char *line, struct captures *out)
 
 char *capture_text(const struct capture *capture)
 {
-    size_t size = capture->size;
+    char *text = text_copy_n(capture->text, capture->size);
 
-    while (size > 0 && isblank((unsigned char)capture->text[size - 1]))
-        size--;
-    return text_copy_n(capture->text, size);
+    text_trim(text); /* in place, which cuts only its end */
+    return text;
 }

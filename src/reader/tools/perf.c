@@ -255,7 +255,9 @@ static bool is_interval_heading(const char *content)
 /* Whether it is a line of -x or --json for an event that was counted. */
 static bool looks_like_count(const char *content)
 {
-    for (size_t i = 0; i < COUNT_OF(usual_events) && !strstr(content, "<not "); i++) {
+    if (strstr(content, "<not "))
+        return false;
+    for (size_t i = 0; i < COUNT_OF(usual_events); i++) {
         const char *event = strstr(content, usual_events[i]);
 
         if (event && event > content && strchr(",;|\t\"", event[-1]))

@@ -8,7 +8,6 @@
 #include "base/text.h"
 #include "link/jobs.h"
 #include "rounds/machine/guests.h"
-#include "rounds/visit/timing.h"
 #include "workload/hooks.h"
 #include "workload/steps.h"
 #include "workload/visit.h"
@@ -290,9 +289,7 @@ bool joint_trial_do(struct visit *visits, size_t count, size_t case_index, uint3
     SCOPED(joint_trial_release) struct joint_trial joint = {0};
 
     return joint_trial_prepare(&joint, visits, count, case_index, err) &&
-           joint_trial_run(&joint, TURNS_WHOLE, timing_choose(visits->fixture, case_index).turn_s,
-                           err) &&
-           joint_trial_finish(&joint, number, err);
+           joint_trial_run(&joint, TURNS_WHOLE, 0, err) && joint_trial_finish(&joint, number, err);
 }
 
 bool trials_run_in_series(const struct series_entry *entries, size_t count, size_t case_index,

@@ -33,7 +33,7 @@ bool joint_trial_finish(struct joint_trial *joint, uint32_t number, struct error
 bool joint_trial_abandon(struct joint_trial *joint, struct error *err);
 void joint_trial_release(struct joint_trial *joint);
 
-/* All of that, for one whole run, for paced workers or for guests. */
+/* All of that, for one whole run or for paced workers. */
 bool joint_trial_do(struct visit *visits, size_t count, size_t case_index, uint32_t number,
                     struct error *err);
 
