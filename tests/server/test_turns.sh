@@ -87,6 +87,15 @@ test_a_resume_does_not_take_turns_that_were_ruled_out() {
     fell_back_since "it failed"
 }
 
+test_a_resume_remembers_what_whole_trials_have_shown() {
+    break_a_run false
+    # As if many of them had cost 'b' a fifth more than its turns did.
+    sqlite3 run.ktoll "UPDATE memo SET value = 1000 WHERE name LIKE '%check-1/cost-gap/count';
+                       UPDATE memo SET value = 0.2 WHERE name LIKE '%check-1/cost-gap/mean'"
+    expect 0 "$KTOLL" resume run.ktoll --format json
+    fell_back_since "on the cost of 'b'"
+}
+
 test_a_resume_keeps_to_whole_runs() {
     break_a_run false
     # As if memory had been short.

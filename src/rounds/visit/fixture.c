@@ -13,6 +13,7 @@
 #define KEY_EVENTS_ROUND "case-%zu/events-round"
 #define KEY_UNTRACEABLE "case-%zu/untraceable"
 #define KEY_UNFIT "case-%zu/whole"
+#define KEY_CHECK "case-%zu/check-%zu/%s"
 
 static const char *scratch_base(const struct target *target)
 {
@@ -44,21 +45,47 @@ static bool make_scratch(const struct connection *connection, bool lasts, char *
             error_hint(err, "Name another folder for scratch files with --scratch."));
 }
 
+static struct running_mean recall_mean(const struct checkpoint *from, size_t index, size_t variant,
+                                       const char *name)
+{
+    return (struct running_mean){
+        (uint32_t)checkpoint_count(from, KEY_CHECK "/count", index, variant, name),
+        checkpoint_number(from, KEY_CHECK "/mean", index, variant, name),
+        checkpoint_number(from, KEY_CHECK "/squares", index, variant, name)};
+}
+
+static void save_mean(struct checkpoint *to, const struct running_mean *running, size_t index,
+                      size_t variant, const char *name)
+{
+    if (running->count == 0)
+        return;
+    checkpoint_save_count(to, running->count, KEY_CHECK "/count", index, variant, name);
+    checkpoint_save_number(to, running->mean, KEY_CHECK "/mean", index, variant, name);
+    checkpoint_save_number(to, running->squares, KEY_CHECK "/squares", index, variant, name);
+}
+
 static struct case_state recall_case(const struct checkpoint *from, size_t index, size_t variants)
 {
+    struct turn_check *checks = mem_new(variants, sizeof *checks);
+
+    for (size_t i = 0; i < variants; i++)
+        checks[i] = (struct turn_check){recall_mean(from, index, i, "waiting"),
+                                        recall_mean(from, index, i, "level-gap"),
+                                        recall_mean(from, index, i, "cost-gap")};
     return (struct case_state){
         .trials = (uint32_t)checkpoint_count(from, KEY_TRIALS, index),
         .events_round = (uint32_t)checkpoint_count(from, KEY_EVENTS_ROUND, index),
         .untraceable = text_copy(checkpoint_text(from, KEY_UNTRACEABLE, index)),
         .unfit_for_turns = text_copy(checkpoint_text(from, KEY_UNFIT, index)),
+        .checks = checks,
         .work = mem_new(variants, sizeof(struct work_done)),
         .warm_entry = mem_new(variants, sizeof(uint32_t)),
         .whole = mem_new(variants, sizeof(struct whole_run)),
-        .checks = mem_new(variants, sizeof(struct turn_check)),
     };
 }
 
-static void save_case(const struct case_state *state, size_t index, struct checkpoint *to)
+static void save_case(const struct case_state *state, size_t index, size_t variants,
+                      struct checkpoint *to)
 {
     if (state->trials)
         checkpoint_save_count(to, state->trials, KEY_TRIALS, index);
@@ -68,6 +95,11 @@ static void save_case(const struct case_state *state, size_t index, struct check
         checkpoint_save_text(to, state->untraceable, KEY_UNTRACEABLE, index);
     if (state->unfit_for_turns)
         checkpoint_save_text(to, state->unfit_for_turns, KEY_UNFIT, index);
+    for (size_t i = 0; i < variants; i++) {
+        save_mean(to, &state->checks[i].waiting, index, i, "waiting");
+        save_mean(to, &state->checks[i].level_gap, index, i, "level-gap");
+        save_mean(to, &state->checks[i].cost_gap, index, i, "cost-gap");
+    }
 }
 
 bool fixtures_set_up(struct fixtures *fixtures, const struct plan *plan,
@@ -141,7 +173,8 @@ void fixtures_save(const struct fixtures *fixtures)
         const struct fixture *fixture = &fixtures->items[f];
 
         for (size_t i = 0; i < fixture->workload.case_count; i++)
-            save_case(&fixture->cases[i], fixture->first_case + i, fixture->workload.checkpoint);
+            save_case(&fixture->cases[i], fixture->first_case + i, fixture->switching->count,
+                      fixture->workload.checkpoint);
         /* A run that is killed must not lose it, and a few trials must not decide it. */
         note_unequal_work(fixture, 10);
     }

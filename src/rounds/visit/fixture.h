@@ -27,21 +27,21 @@ bool turn_check_waits(struct turn_check *check, double share, double most);
 /* Owns its strings and arrays. */
 struct case_state {
     /* These outlast a resume. Each is 0 or NULL until it is settled. */
-    uint32_t trials;       /* that fill a visit */
-    uint32_t events_round; /* in which system calls are counted */
-    char *untraceable;     /* why they cannot be */
-    char *unfit_for_turns; /* what running it has shown */
+    uint32_t trials;           /* that fill a visit */
+    uint32_t events_round;     /* in which system calls are counted */
+    char *untraceable;         /* why they cannot be */
+    char *unfit_for_turns;     /* what running it has shown */
+    struct turn_check *checks; /* by variant; never NULL */
 
-    struct work_done *work;    /* by variant */
-    bool is_work_unequal;      /* and the user has been told */
-    bool is_watched;           /* it has had a run in which the agent looked at its peers */
-    uint32_t *warm_entry;      /* by variant: the entry to the target in which it was warmed up */
-    struct whole_run *whole;   /* by variant */
-    bool slices_agree;         /* with those whole runs */
-    uint32_t disagreements;    /* sliced trials in a row that did not */
-    struct turn_check *checks; /* by variant */
-    char *in_turns;            /* the metrics that turns gave, as HOST_FACT_TURNS lists them */
-    bool owes_swap;            /* its stored whole trials are yet to replace its stored turns */
+    struct work_done *work;  /* by variant */
+    bool is_work_unequal;    /* and the user has been told */
+    bool is_watched;         /* it has had a run in which the agent looked at its peers */
+    uint32_t *warm_entry;    /* by variant: the entry to the target in which it was warmed up */
+    struct whole_run *whole; /* by variant */
+    bool slices_agree;       /* with those whole runs */
+    uint32_t disagreements;  /* sliced trials in a row that did not */
+    char *in_turns;          /* the metrics that turns gave, as HOST_FACT_TURNS lists them */
+    bool owes_swap;          /* its stored whole trials are yet to replace its stored turns */
 };
 
 /* Owns its strings and arrays; borrows the specification and the switching. */
