@@ -65,7 +65,7 @@ static void record_command(const struct args *args, struct dataset *data)
     strlist_add_all(&words, "ktoll", "compare", NULL);
     strlist_extend(&words, &args->operands);
     for (size_t i = 0; i < args->settings.count; i++) {
-        if (!text_equal(args->settings.items[i].option->name, "format"))
+        if (!args->settings.items[i].option->is_transient)
             setting_words(&args->settings.items[i], &words);
     }
     strlist_quote(&line, &words);

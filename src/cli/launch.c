@@ -53,7 +53,8 @@ bool launch_read(const char *command, const struct args *args, struct launch *ou
         error_record(err, ERROR_USAGE, "'%s' is a results file, not an experiment", file);
         return error_hint(err, "Use 'ktoll report' or 'ktoll resume' on it.");
     }
-    if (!request_read(launch_groups, args, &out->request, err))
+    if (!request_read(launch_groups, args, &out->request, err) ||
+        !show_check_options(&out->request.general, err))
         return false;
     note_command_line(command, out);
     interrupt_install();

@@ -29,7 +29,8 @@ static int run(const struct args *args)
     struct error err;
 
     interrupt_install();
-    if (!store_open_to_resume(resumed.path, &resumed.store, &err) || !rebuild(&resumed, &err))
+    if (!show_check_options(args, &err) ||
+        !store_open_to_resume(resumed.path, &resumed.store, &err) || !rebuild(&resumed, &err))
         return console_fail(&err);
     return conduct_run(&resumed, args);
 }

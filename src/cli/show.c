@@ -7,6 +7,8 @@
 static const struct option_def rows[] = {
     {"format", OPTION_CHOICE, "text|json|lkml|markdown|csv|html",
      "How to print the report. The default is text.", .is_transient = true},
+    {"brief", OPTION_FLAG, NULL,
+     "Print only the summary. With --format lkml it fits a commit message.", .is_transient = true},
     {"baseline", OPTION_TEXT, "NAME", "Compare with this variant, and not with the first."},
     {"threshold", OPTION_PERCENT, "PERCENT",
      "A cost is negligible if its whole interval is smaller than this. The default is 1%."},
@@ -29,20 +31,35 @@ static struct report_options options_from(const struct args *args)
         .has_fail_above = limit != NULL,
         .fail_above_pct = limit ? limit->real : 0,
         .allow_undecided = args_flag(args, "allow-undecided"),
+        .is_brief = args_flag(args, "brief"),
         .colour = console_has_colour(),
     };
 }
 
+static bool find_format(const struct args *args, const struct report_format **out,
+                        struct error *err)
+{
+    return report_format_find(args_text(args, "format"), out, err) &&
+           (!args_flag(args, "brief") || report_format_can_be_brief(*out, err));
+}
+
+bool show_check_options(const struct args *args, struct error *err)
+{
+    const struct report_format *format;
+
+    return find_format(args, &format, err);
+}
+
 static int show(const struct dataset *data, const struct report_options *options,
-                const char *format_name)
+                const struct args *args)
 {
     SCOPED(report_release) struct report *report = NULL;
     SCOPED(buf_release) struct buf why = {0};
     const struct report_format *format;
     struct error err;
 
-    if (!report_format_find(format_name, &format, &err) ||
-        !report_build(data, options, &report, &err) || !report_write(report, format, stdout, &err))
+    if (!find_format(args, &format, &err) || !report_build(data, options, &report, &err) ||
+        !report_write(report, format, stdout, &err))
         return console_fail(&err);
 
     const enum gate gate = report_gate(report, &why);
@@ -55,7 +72,7 @@ int show_report(const struct dataset *data, const struct args *args)
 {
     const struct report_options options = options_from(args);
 
-    return show(data, &options, args_text(args, "format"));
+    return show(data, &options, args);
 }
 
 void show_note_options(const struct args *args, struct strmap *facts)
@@ -81,5 +98,5 @@ int show_results(struct dataset *data, const struct args *args)
         options.baseline = strmap_get(&data->facts, FACT_BASELINE);
     if (!args_find(args, "allow-undecided"))
         options.allow_undecided = strmap_get(&data->facts, FACT_ALLOW_UNDECIDED) != NULL;
-    return show(data, &options, args_text(args, "format"));
+    return show(data, &options, args);
 }

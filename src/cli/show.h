@@ -7,6 +7,9 @@
 /* --format, --baseline, --threshold, --fail-above and --allow-undecided. */
 extern const struct option_group show_options;
 
+/* Before a run, so that its report cannot be refused after it. */
+bool show_check_options(const struct args *args, struct error *err);
+
 /* Prints the report as those options ask, or the error. Gives the exit status, the gate's too. */
 int show_report(const struct dataset *data, const struct args *args);
 

@@ -11,7 +11,8 @@ struct report_options {
     bool has_fail_above; /* else FACT_FAIL_ABOVE, else there is no gate */
     double fail_above_pct;
     bool allow_undecided;
-    bool colour; /* text only */
+    bool is_brief; /* only the summary, in a format that has one */
+    bool colour;   /* text only */
 };
 
 /* Each is the exit status that it leads to. */

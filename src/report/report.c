@@ -7,6 +7,7 @@
 #include "base/unknown.h"
 #include "report/format/csv.h"
 #include "report/format/formats.h"
+#include "report/format/plain.h"
 #include "report/names.h"
 
 #define DEFAULT_THRESHOLD_PCT 1.0
@@ -14,11 +15,16 @@
 struct report_format {
     const char *name;
     void (*render)(struct page *page);
+    const struct page_ops *brief_ops; /* or NULL */
 };
 
 static const struct report_format formats[] = {
-    {"text", text_render},         {"json", json_render}, {"lkml", lkml_render},
-    {"markdown", markdown_render}, {"csv", csv_render},   {"html", html_render},
+    {"text", text_render, &terminal_ops},
+    {"json", json_render},
+    {"lkml", lkml_render, &mail_ops},
+    {"markdown", markdown_render, &markdown_ops},
+    {"csv", csv_render},
+    {"html", html_render},
 };
 
 bool report_format_find(const char *name, const struct report_format **out, struct error *err)
@@ -33,6 +39,19 @@ bool report_format_find(const char *name, const struct report_format **out, stru
         strlist_add(&names, formats[i].name);
     }
     return error_unknown(err, "format", "", name, &names);
+}
+
+bool report_format_can_be_brief(const struct report_format *format, struct error *err)
+{
+    return format->brief_ops ||
+           error_set(err, ERROR_USAGE, "--brief is for text, lkml and markdown, not for %s",
+                     format->name);
+}
+
+static void render(const struct report_format *format, struct page *page)
+{
+    page->ops = page->report->options.is_brief ? format->brief_ops : NULL;
+    (page->ops ? brief_render : format->render)(page);
 }
 
 static bool percent_fact(const struct dataset *data, const char *key, double *out)
@@ -158,7 +177,7 @@ void report_render(const struct report *report, const struct report_format *form
 {
     SCOPED(page_release) struct page page = {.report = report, .out = out};
 
-    format->render(&page);
+    render(format, &page);
 }
 
 bool report_write(const struct report *report, const struct report_format *format, FILE *file,
@@ -167,7 +186,7 @@ bool report_write(const struct report *report, const struct report_format *forma
     SCOPED(buf_release) struct buf text = {0};
     SCOPED(page_release) struct page page = {.report = report, .out = &text, .file = file};
 
-    format->render(&page);
+    render(format, &page);
     page_flush(&page);
     errno = page.write_errno;
     return !page.write_errno || error_errno(err, ERROR_FAILED, "cannot write the report");

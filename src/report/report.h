@@ -21,6 +21,8 @@ void report_release(struct report **report);
 
 /* NULL is "text". ERROR_USAGE lists the formats, with the nearest. */
 bool report_format_find(const char *name, const struct report_format **out, struct error *err);
+/* ERROR_USAGE: it has no summary. */
+bool report_format_can_be_brief(const struct report_format *format, struct error *err);
 void report_render(const struct report *report, const struct report_format *format,
                    struct buf *out);
 /* Renders, writes and flushes. ERROR_FAILED: the write failed. */

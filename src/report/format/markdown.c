@@ -106,11 +106,11 @@ static void command(struct page *page, const char *shell_line)
     buf_printf(page->out, "\n%s\n", buf_str(&fence));
 }
 
+const struct page_ops markdown_ops = {heading, prose, table, command, "\u00b1", .ratios = true};
+
 void markdown_render(struct page *page)
 {
-    static const struct page_ops ops = {heading, prose, table, command, "\u00b1", .ratios = true};
-
-    page->ops = &ops;
+    page->ops = &markdown_ops;
     section_answer(page);
     section_shares(page);
     section_machine(page);

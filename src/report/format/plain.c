@@ -6,14 +6,16 @@
 #include "report/format/fold.h"
 #include "report/model.h"
 
-enum { TERMINAL_COLUMNS = 80, MAIL_COLUMNS = 75 };
+enum { TERMINAL_COLUMNS = 80, MAIL_COLUMNS = 75, COMMIT_COLUMNS = 72 };
 
 #define BOLD "1"
 #define YELLOW "33"
 
 size_t plain_columns(const struct page *page)
 {
-    return page->ops == &mail_ops ? MAIL_COLUMNS : TERMINAL_COLUMNS;
+    if (page->ops != &mail_ops)
+        return TERMINAL_COLUMNS;
+    return page->report->options.is_brief ? COMMIT_COLUMNS : MAIL_COLUMNS;
 }
 
 static char *escape(const struct page *page, const char *text, bool keep_lines)

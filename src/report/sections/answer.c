@@ -45,8 +45,7 @@ static void explain_verdict(struct buf *out, const struct report *report,
     buf_putc(out, '.');
 }
 
-/* The cost, or where there is none the difference. */
-static struct snippet say_result(const struct metric *metric, const struct comparison *comparison)
+struct snippet say_result(const struct metric *metric, const struct comparison *comparison)
 {
     const struct estimate *change = &comparison->difference;
     const struct scale scale = scale_for_changes(metric->unit, &change, 1);
@@ -198,7 +197,7 @@ static void answer_case_set(struct page *page, const struct case_set *set)
     }
 }
 
-static bool is_alert(const struct note *note)
+bool note_is_alert(const struct note *note)
 {
     static const char *const codes[] = {
         NOTE_EMULATED,          NOTE_INSTRUCTIONS,    NOTE_UNSEEN,
@@ -217,7 +216,7 @@ static void add_alerts(struct page *page)
     const struct notes *notes = &page->report->notes;
 
     for (size_t i = 0; i < notes->count; i++) {
-        if (is_alert(&notes->items[i]))
+        if (note_is_alert(&notes->items[i]))
             page_prose(page, PROSE_ALERT, "%s", notes->items[i].message);
     }
 }
@@ -245,7 +244,7 @@ void section_answer(struct page *page)
 
 bool note_is_listed(const struct note *note)
 {
-    return !is_alert(note) && !text_equal(note->code, NOTE_NO_COUNTERS) &&
+    return !note_is_alert(note) && !text_equal(note->code, NOTE_NO_COUNTERS) &&
            !text_equal(note->code, NOTE_ARRANGEMENT);
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "report/model.h"
+#include "report/numbers.h"
 #include "report/page.h"
 
 /* A sentence for each variant; the alerts that qualify them; the gate. */
@@ -22,6 +23,10 @@ void section_state(struct page *page);
 void section_machine(struct page *page);
 void section_warnings(struct page *page);
 void section_repeat(struct page *page);
+/* In sentences, for a summary: the variants, the work and the machine; and the cost of each case.
+ */
+void section_context(struct page *page);
+void section_each_case(struct page *page);
 /* All of a bare `ktoll run`, on one screen; false, with nothing printed, for any other report. */
 bool section_first_look(struct page *page);
 
@@ -34,6 +39,10 @@ void cost_cells(struct sheet *sheet, const struct report *report,
                 const struct comparison *comparison);
 /* Whether that case's details belong on this page: on a brief one, a long sweep's costliest do. */
 bool shows_details(const struct page *page, const struct case_set *set, uint32_t case_index);
+/* The cost, or where there is none the difference; with its interval. */
+struct snippet say_result(const struct metric *metric, const struct comparison *comparison);
+/* Whether the answer would be misread without it. */
+bool note_is_alert(const struct note *note);
 /* Whether it belongs under "Warnings", having no place of its own. */
 bool note_is_listed(const struct note *note);
 /* "on: pti, v1. Opt-in: ssbd." */
