@@ -52,12 +52,29 @@ find_package(PkgConfig REQUIRED)
 pkg_check_modules(deps REQUIRED IMPORTED_TARGET sqlite3 jansson yaml-0.1 gsl libarchive expat)
 
 file(GLOB_RECURSE core_sources CONFIGURE_DEPENDS src/*.c)
-list(FILTER core_sources EXCLUDE REGEX "/src/((base|protocol|agent)/.*|cli/main)\\.c$")
+list(FILTER core_sources EXCLUDE REGEX "/src/((base|protocol|agent|plugin)/.*|cli/main)\\.c$")
+
+# The configurations that --source starts from are part of the program.
+foreach(name guest base)
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS share/${name}.config)
+  file(READ share/${name}.config bytes HEX)
+  string(REGEX REPLACE "(..)" "0x\\1," bytes "${bytes}")
+  file(CONFIGURE OUTPUT ${name}_config.c CONTENT "const char ${name}_config_text[] = {${bytes}0};\n")
+  list(APPEND core_sources ${PROJECT_BINARY_DIR}/${name}_config.c)
+endforeach()
+
 add_library(ktoll_core STATIC ${core_sources})
 target_link_libraries(ktoll_core PUBLIC ktoll_base PkgConfig::deps Threads::Threads m)
 
 add_executable(ktoll src/cli/main.c)
 target_link_libraries(ktoll PRIVATE ktoll_core)
+
+# QEMU loads it, and has no sanitiser's runtime.
+add_library(ktoll-plugin MODULE src/plugin/plugin.c)
+set_target_properties(ktoll-plugin PROPERTIES PREFIX "")
+target_compile_options(ktoll-plugin PRIVATE -fno-sanitize=all)
+target_link_options(ktoll-plugin PRIVATE -fno-sanitize=all)
+add_dependencies(ktoll ktoll-plugin)
 
 if(NOT KTOLL_SANITIZE)
   add_subdirectory(packaging)

@@ -38,7 +38,7 @@ if(cross_libc MATCHES "^/")
 endif()
 
 install(TARGETS ktoll DESTINATION bin)
-install(TARGETS ktoll-agent DESTINATION ${libexec})
+install(TARGETS ktoll-agent ktoll-plugin DESTINATION ${libexec})
 install(FILES ${here}/ktoll.1.gz DESTINATION share/man/man1)
 install(FILES ${here}/ktoll.bash DESTINATION share/bash-completion/completions RENAME ktoll)
 install(FILES copyright ../LICENSE ../README.md DESTINATION ${doc})

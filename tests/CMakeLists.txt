@@ -64,3 +64,7 @@ foreach(kind ${test_kinds})
     endif()
   endforeach()
 endforeach()
+
+if(TEST full/test_source)
+  set_tests_properties(full/test_source PROPERTIES TIMEOUT 7200) # it builds kernels
+endif()

@@ -11,7 +11,7 @@
 struct child_setup {
     const struct strlist *argv; /* argv[0] is looked up on PATH */
     int input, output, errors;  /* borrowed; -1 is /dev/null */
-    const int *keep;            /* more descriptors to pass on under their own numbers */
+    const int *keep;            /* more descriptors to pass on under their own numbers, or -1 */
     size_t keep_count;
     bool own_session; /* out of reach of the terminal's Ctrl-C */
     int death_signal; /* sent to it when the starting thread ends; 0 for none */

@@ -18,6 +18,7 @@ struct command {
 };
 
 extern const struct command command_attribute;
+extern const struct command command_bisect;
 extern const struct command command_compare;
 extern const struct command command_list;
 extern const struct command command_report;

@@ -51,7 +51,7 @@ static bool run_here(struct conduct *run, struct error *err)
 }
 
 /* A command's relative paths must mean what they meant when the run began. */
-static bool run_in_its_folder(struct conduct *run, struct error *err)
+bool conduct_measure(struct conduct *run, struct error *err)
 {
     const char *folder = store_header(run->store)->work_dir;
     struct error return_failure;
@@ -122,7 +122,7 @@ int conduct_run(struct conduct *run, const struct args *args)
 {
     struct store_totals kept;
     struct error err, uncounted;
-    const bool ran = run_in_its_folder(run, &err);
+    const bool ran = conduct_measure(run, &err);
     const bool counted = store_totals(run->store, &kept, &uncounted);
     const bool is_void = !ran && run->is_new && counted && kept.visits == 0 &&
                          err.kind != ERROR_PAUSED &&

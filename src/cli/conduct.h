@@ -16,6 +16,8 @@ struct conduct {
 /* Runs in the folder that the results file names, closes the file and prints the report as `args`
  * ask, or the error. Gives the exit status. */
 int conduct_run(struct conduct *run, const struct args *args);
+/* Only the running. */
+bool conduct_measure(struct conduct *run, struct error *err);
 void conduct_release(struct conduct *run);
 
 /* Appends "30 rounds", or "until ... or 60 s are spent". */

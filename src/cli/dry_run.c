@@ -45,6 +45,8 @@ static bool resolve(struct preview *preview, size_t index, struct error *err)
 
     progress_start(&line);
     host->address = preview->spec->targets.items[index];
+    if (notes_find(&preview->notes, NOTE_NOT_BUILT))
+        return true;
     return experiment_survey(preview->spec, index, &line.observer, &host->survey, err) &&
            switching_choose(preview->spec, &host->survey.found, host->survey.offered,
                             &host->switching, &preview->notes, err);
@@ -70,11 +72,9 @@ static void list_settings(const struct variant_spec *variant, const struct recip
     const struct variant_goal *goal = &variant->goal;
     const struct {
         const char *key, *value;
-    } plain[] = {{"kernel", goal->kernel},
-                 {"initrd", variant->initrd},
-                 {"modules", variant->modules},
-                 {"config", variant->config},
-                 {"append", goal->append}};
+    } plain[] = {{"built from", goal->origin}, {"kernel", goal->kernel},
+                 {"initrd", variant->initrd},  {"modules", variant->modules},
+                 {"config", variant->config},  {"append", goal->append}};
 
     for (size_t i = 0; i < goal->set.count; i++) {
         const struct strpair *set = &goal->set.items[i];

@@ -11,9 +11,9 @@
 #include "base/file.h"
 #include "base/interrupt.h"
 #include "base/text.h"
-#include "cli/conduct.h"
 #include "cli/console.h"
 #include "cli/dry_run.h"
+#include "cli/kernels.h"
 #include "cli/progress.h"
 #include "cli/show.h"
 #include "spec/defaults.h"
@@ -32,7 +32,7 @@ const struct option_group *const launch_groups[] = {EXPERIMENT_OPTIONS, &result_
                                                     &show_options, NULL};
 
 /* Reports get posted, so paths beneath the working folder lose its name. */
-static void note_command_line(const char *command, struct launch *launch)
+void launch_note_command(const char *command, struct launch *launch)
 {
     SCOPED(strlist_release) struct strlist words = {0};
     SCOPED(buf_release) struct buf line = {0};
@@ -56,7 +56,7 @@ bool launch_read(const char *command, const struct args *args, struct launch *ou
     if (!request_read(launch_groups, args, &out->request, err) ||
         !show_check_options(&out->request.general, err))
         return false;
-    note_command_line(command, out);
+    launch_note_command(command, out);
     interrupt_install();
     return true;
 }
@@ -65,9 +65,12 @@ bool launch_survey(const struct launch *launch, struct surveys *out, struct erro
 {
     SCOPED(spec_release) struct spec spec = {0};
     SCOPED(progress_stop) struct progress_line line;
+    SCOPED(strmap_release) struct strmap facts = {0};
+    SCOPED(notes_release) struct notes notes = {0};
 
     progress_start(&line);
-    if (!spec_build(&launch->request, &spec, err))
+    if (!spec_build(&launch->request, &spec, err) ||
+        !kernels_provide(&spec, false, &facts, &notes, err))
         return false;
     for (size_t i = 0; i < spec.targets.count; i++) {
         if (!experiment_survey(&spec, i, &line.observer, VEC_ADD(out), err))
@@ -90,7 +93,8 @@ static bool check_report_options(const struct args *general, const struct spec *
 {
     SCOPED(strlist_release) struct strlist names = {0};
     const struct setting *baseline = args_find(general, "baseline");
-    const struct setting *limit = args_find(general, "fail-above");
+    const struct setting *limit =
+        args_find(general, spec->target.profile ? "profile" : "fail-above");
 
     spec_variant_names(spec, &names);
     if (baseline && !strlist_find(&names, baseline->text, NULL)) {
@@ -175,26 +179,64 @@ static bool create_results(struct launch *launch, struct conduct *run, struct er
     return store_create(run->path, &header, cases.items, cases.count, &run->store, err);
 }
 
+/* Before a build, and not after it. */
+static bool check_output(const struct args *general, struct error *err)
+{
+    const char *output = args_text(general, "output");
+    struct stat status;
+
+    return !output || !args_find(general, "source") || lstat(output, &status) != 0 ||
+           error_set(err, ERROR_USAGE,
+                     "'%s' exists; name a new file with -o, or carry on with 'ktoll resume'",
+                     output);
+}
+
+bool launch_prepare(struct launch *launch, struct conduct *run, struct error *err)
+{
+    struct request *request = &launch->request;
+    const bool is_dry = args_flag(&request->general, "dry-run");
+
+    run->is_new = true;
+    return (request->workloads.count ||
+            request_add(request, "workload", workload_default()->name, err)) &&
+           spec_build(request, &run->spec, err) && plan_build(&run->spec, &run->plan, err) &&
+           check_report_options(&request->general, &run->spec, err) &&
+           fix_seed(launch, &run->spec, err) && (is_dry || check_output(&request->general, err)) &&
+           kernels_provide(&run->spec, is_dry, &launch->facts, &launch->notes, err) &&
+           (is_dry || create_results(launch, run, err));
+}
+
+bool launch_reopen(const char *path, struct conduct *run, struct error *err)
+{
+    SCOPED(args_release) struct args args = {0};
+    SCOPED(request_release) struct request request = {0};
+    SCOPED(store_cases_release) struct store_cases cases = {0};
+
+    run->path = text_copy(path);
+    if (!store_open_to_resume(path, &run->store, err))
+        return false;
+    const struct store_header *header = store_header(run->store);
+    if (!args_parse(launch_groups, header->args, &args, err) ||
+        !request_read_flags(&args, &request, err) || !spec_build(&request, &run->spec, err) ||
+        !defaults_recall(strmap_get(header->facts, FACT_DEFAULTS), &run->spec, err) ||
+        !plan_build(&run->spec, &run->plan, err) || !kernels_recall(&run->spec, header->facts, err))
+        return error_wrap(err, "cannot resume '%s'", run->path);
+    conduct_cases(&run->plan, &cases);
+    return store_check_cases(run->store, cases.items, cases.count, err);
+}
+
 int launch_start(struct launch *launch)
 {
-    SCOPED(conduct_release) struct conduct run = {.is_new = true};
-    struct request *request = &launch->request;
+    SCOPED(conduct_release) struct conduct run = {0};
+    const struct args *general = &launch->request.general;
     struct error err;
 
-    if ((request->workloads.count == 0 &&
-         !request_add(request, "workload", workload_default()->name, &err)) ||
-        !spec_build(request, &run.spec, &err) || !plan_build(&run.spec, &run.plan, &err) ||
-        !check_report_options(&request->general, &run.spec, &err) ||
-        !fix_seed(launch, &run.spec, &err))
+    if (!launch_prepare(launch, &run, &err))
         return console_fail(&err);
-    if (args_flag(&request->general, "dry-run"))
-        return dry_run(&run.spec, &run.plan, &launch->notes,
-                       console_wants_json(&launch->request.general)
-                           ? strmap_get(&launch->facts, FACT_COMMAND)
-                           : NULL);
-    if (!create_results(launch, &run, &err))
-        return console_fail(&err);
-    return conduct_run(&run, &request->general);
+    if (!args_flag(general, "dry-run"))
+        return conduct_run(&run, general);
+    return dry_run(&run.spec, &run.plan, &launch->notes,
+                   console_wants_json(general) ? strmap_get(&launch->facts, FACT_COMMAND) : NULL);
 }
 
 void launch_release(struct launch *launch)

@@ -1,8 +1,7 @@
 /* From options to a finished run and its report: what run and attribute share. */
 #pragma once
 
-#include "rounds/run.h"
-#include "spec/request.h"
+#include "cli/conduct.h"
 
 /* The options of `run`; ends with NULL. */
 extern const struct option_group *const launch_groups[];
@@ -18,6 +17,8 @@ struct launch {
  * on Ctrl-C is an error, not the end of the process. */
 bool launch_read(const char *command, const struct args *args, struct launch *out,
                  struct error *err);
+/* Notes that line again, after the request was amended. */
+void launch_note_command(const char *command, struct launch *launch);
 
 /* One for each target. Owns them. All zeros is empty. */
 struct surveys {
@@ -31,5 +32,9 @@ void surveys_release(struct surveys *surveys);
 /* Runs it and prints the report, or with --dry-run prints the plan. Without a workload it takes
  * the probes. Prints its own errors, and gives the exit status. */
 int launch_start(struct launch *launch);
+/* Its first half: builds the kernels and makes the results file. Release `run` even on failure. */
+bool launch_prepare(struct launch *launch, struct conduct *run, struct error *err);
+/* Likewise, for a results file that is there. */
+bool launch_reopen(const char *path, struct conduct *run, struct error *err);
 
 void launch_release(struct launch *launch);

@@ -52,16 +52,15 @@ static void describe(struct buf *out, const struct progress_line *line)
     }
 }
 
-static void draw(struct progress_line *line)
+static void draw(struct progress_line *line, const char *text)
 {
-    SCOPED(buf_release) struct buf text = {0}, screen = {0};
+    SCOPED(buf_release) struct buf screen = {0};
     struct winsize window;
     const bool has_size = ioctl(STDERR_FILENO, TIOCGWINSZ, &window) == 0 && window.ws_col > 0;
     size_t size = sizeof WIPE - 1 + (has_size ? window.ws_col : CONSOLE_COLUMNS) - 1;
 
-    describe(&text, line);
     buf_puts(&screen, WIPE);
-    text_printable(&screen, buf_str(&text), false);
+    text_printable(&screen, text, false);
     if (size > screen.size)
         size = screen.size;
     while ((screen.data[size] & 0xc0) == 0x80)
@@ -92,8 +91,12 @@ static void on_progress(void *context, const struct progress *progress)
     host->latest = *progress;
     host->latest.host = host->host;
     host->latest.variant = host->variant;
-    if (!line->is_drawn || clock_now() - line->drawn_at >= redraw_every_s)
-        draw(line);
+    if (!line->is_drawn || clock_now() - line->drawn_at >= redraw_every_s) {
+        SCOPED(buf_release) struct buf text = {0};
+
+        describe(&text, line);
+        draw(line, buf_str(&text));
+    }
     pthread_mutex_unlock(&line->mutex);
 }
 
@@ -105,6 +108,18 @@ static void on_say(void *context, const char *text)
     wipe(line);
     console_say("%s", text);
     pthread_mutex_unlock(&line->mutex);
+}
+
+void progress_tell(void *context, const char *text, bool is_passing)
+{
+    struct progress_line *line = context;
+
+    if (is_passing && line->observer.progress) {
+        draw(line, text);
+    } else if (!is_passing || clock_now() - line->told_at >= 60) {
+        on_say(line, text);
+        line->told_at = clock_now();
+    }
 }
 
 void progress_start(struct progress_line *line)

@@ -17,10 +17,13 @@ struct progress_line {
     pthread_mutex_t mutex;
     VEC(struct host_progress) hosts;
     bool is_drawn;
-    double drawn_at;
+    double drawn_at, told_at;
 };
 
 /* The line must not move while its observer is in use. */
 void progress_start(struct progress_line *line);
+/* For a build, with the line as its context. Without a terminal, a passing text shows once a
+ * minute. */
+void progress_tell(void *context, const char *text, bool is_passing);
 /* Wipes it from the screen. */
 void progress_stop(struct progress_line *line);

@@ -100,6 +100,8 @@ const struct command command_run = {
     .examples = "ktoll run\n"
                 "ktoll run --toggle ssbd,ibpb -- gzip -k -f big\n"
                 "ktoll run --toggle ssbd --workload oltp --param threads=1,2,4\n"
+                "ktoll run --source linux --toggle CONFIG_SLAB_FREELIST_HARDENED \\\n"
+                "    --target qemu --accel icount --profile --format lkml --brief\n"
                 "ktoll run --target qemu --kernel bzImage --workload lio \\\n"
                 "    --variant default --variant nopti --set pti=off\n",
     .groups = launch_groups,

@@ -62,6 +62,8 @@ static int show(const struct dataset *data, const struct report_options *options
         !report_write(report, format, stdout, &err))
         return console_fail(&err);
 
+    if (options->bisection)
+        return options->bisection->is_confirmed ? GATE_PASSED : GATE_UNDECIDED;
     const enum gate gate = report_gate(report, &why);
     if (gate != GATE_PASSED)
         console_say("ktoll: %s", buf_str(&why));
@@ -89,14 +91,20 @@ void show_note_options(const struct args *args, struct strmap *facts)
         strmap_set(facts, FACT_ALLOW_UNDECIDED, "yes");
 }
 
-int show_results(struct dataset *data, const struct args *args)
+int show_bisection(struct dataset *data, const struct bisection *bisection, const struct args *args)
 {
     struct report_options options = options_from(args);
 
+    options.bisection = bisection;
     workloads_annotate(data);
     if (!options.baseline)
         options.baseline = strmap_get(&data->facts, FACT_BASELINE);
     if (!args_find(args, "allow-undecided"))
         options.allow_undecided = strmap_get(&data->facts, FACT_ALLOW_UNDECIDED) != NULL;
     return show(data, &options, args);
+}
+
+int show_results(struct dataset *data, const struct args *args)
+{
+    return show_bisection(data, NULL, args);
 }

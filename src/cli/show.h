@@ -2,6 +2,7 @@
 #pragma once
 
 #include "model/dataset.h"
+#include "report/bisection.h"
 #include "spec/option.h"
 
 /* --format, --baseline, --threshold, --fail-above and --allow-undecided. */
@@ -17,3 +18,6 @@ int show_report(const struct dataset *data, const struct args *args);
 void show_note_options(const struct args *args, struct strmap *facts);
 /* As show_report, for results files; options that are not given are as the run recorded them. */
 int show_results(struct dataset *data, const struct args *args);
+/* As show_results, with the status of a bisection in place of the gate's. */
+int show_bisection(struct dataset *data, const struct bisection *bisection,
+                   const struct args *args);

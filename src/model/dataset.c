@@ -117,10 +117,14 @@ void dataset_release(struct dataset *data)
         free(data->states.items[i].snapshot);
         proofs_release(&data->states.items[i].proofs);
     }
+    for (size_t i = 0; i < data->functions.count; i++)
+        free(data->functions.items[i].name);
     free(data->hosts.items);
     free(data->cases.items);
     free(data->series.items);
     free(data->samples.items);
+    free(data->functions.items);
+    free(data->function_samples.items);
     free(data->states.items);
     strlist_release(&data->variants);
     notes_release(&data->notes);

@@ -44,6 +44,19 @@ struct sample {
     uint32_t variant;
 };
 
+/* Of a profile. Those of one case stand together. */
+struct data_function {
+    uint32_t case_index;
+    char *name;
+};
+
+/* Per unit of work, in one trial. A function that did not run has none. */
+struct function_sample {
+    double value;
+    uint32_t function, variant;
+    uint32_t replicate; /* from 0: a half-round, or a layout */
+};
+
 /* How one variant stood on one host. */
 struct data_state {
     uint32_t host, variant;
@@ -59,6 +72,8 @@ struct dataset {
     VEC(struct data_case) cases;
     VEC(struct data_series) series;
     VEC(struct sample) samples;
+    VEC(struct data_function) functions;
+    VEC(struct function_sample) function_samples;
     VEC(struct data_state) states;
     struct notes notes;
     struct strmap facts; /* FACT_* */
@@ -76,6 +91,7 @@ struct dataset {
 #define FACT_ALLOW_UNDECIDED "allow-undecided" /* present if the gate lets that pass */
 #define FACT_BASELINE "baseline"               /* the variant that the user chose */
 #define FACT_TARGETS "targets"                 /* how many, if there are several */
+#define FACT_BUILT "built/" /* before a variant's name: its key in the cache, and its origin */
 #define FACT_RUN_ID "run-id"
 #define FACT_FIRST_LOOK "first-look" /* present for a bare `ktoll run` */
 #define FACT_ATTRIBUTE "attribute"   /* present for `ktoll attribute` */
@@ -89,6 +105,13 @@ struct dataset {
 /* Before a case's index in the plan: "*", or the metrics that it took in turns, with commas. */
 #define HOST_FACT_TURNS "turns/"
 #define HOST_FACT_TURNS_RECORDED "turns-recorded" /* present if a case without that took none */
+#define HOST_FACT_LAYOUTS "layouts" /* how many; the rounds that share one are loaded as one */
+
+/* From 0, for a round from 1. */
+static inline uint32_t layout_of_round(uint32_t round, uint32_t layouts)
+{
+    return (round - 1) % layouts;
+}
 
 const char *basis_name(enum basis basis);
 bool basis_parse(const char *name, enum basis *out);

@@ -10,6 +10,8 @@ enum better { BETTER_LOWER, BETTER_HIGHER };
 /* Before a name: what whole trials gave for a metric that turns measure. A results file keeps
  * these values, and no report shows them. */
 #define METRIC_ASIDE "aside:"
+/* Before a function's name: its part of a profile. */
+#define METRIC_FUNCTION "function:"
 
 /* Strings are borrowed, except inside a list or a dataset, which copy them. */
 struct metric {

@@ -9,6 +9,9 @@
 /* Not a warning: how a workload was laid out, shown with the machine. */
 #define NOTE_ARRANGEMENT "arrangement"
 
+#define NOTE_SAME_CODE "same-code"
+#define NOTE_NOT_BUILT "not-built" /* in a dry run */
+
 /* With one of these a gate cannot pass: see report/gate.c. */
 #define NOTE_HOST_FAILED "host-failed"
 #define NOTE_TARGET_MISSING "target-missing"

@@ -23,3 +23,10 @@
 /* Each takes a number, for COMMAND to run as; the counting stays with root. */
 #define COUNT_UID_OPTION "--uid"
 #define COUNT_GID_OPTION "--gid"
+
+/* Takes the clock's name. Adds a count of the times that samples were lost, and then a line
+ * "@ADDRESS: NANOSECONDS" for each address, in hex; 0 stands for all user code. */
+#define COUNT_SAMPLE_OPTION "--sample"
+#define COUNT_SAMPLE_CLOCK "cpu-clock"
+#define COUNT_LOST_NAME "lost"
+#define COUNT_SAMPLE_MARK "@"

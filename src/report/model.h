@@ -2,6 +2,7 @@
 #pragma once
 
 #include "analysis/analysis.h"
+#include "analysis/profile.h"
 #include "mitigation/state/diff.h"
 #include "mitigation/state/state.h"
 #include "report/options.h"
@@ -14,6 +15,7 @@
 #define NOTE_UNFINISHED "unfinished"
 #define NOTE_UNVERIFIED "unverified"
 #define NOTE_ORDER_UNKNOWN "order-unknown"
+#define NOTE_ONE_LAYOUT "one-layout"
 #define NOTE_NO_COUNTERS "no-counters"
 #define NOTE_PRECISION_MISSED "precision-missed"
 
@@ -45,6 +47,7 @@ struct report {
     bool *unseen; /* lent to the analysis */
     struct analysis analysis;
     struct shares shares;
+    struct profiles profiles;
     struct notes notes; /* the dataset's, and the report's own */
     enum gate gate;
     bool gate_undecided; /* even if that is allowed */

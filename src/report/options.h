@@ -1,7 +1,7 @@
 /* What the user asks of a report, and what its gate answers. */
 #pragma once
 
-#include <stdbool.h>
+#include "report/bisection.h"
 
 /* All zeros asks for the defaults. */
 struct report_options {
@@ -11,8 +11,9 @@ struct report_options {
     bool has_fail_above; /* else FACT_FAIL_ABOVE, else there is no gate */
     double fail_above_pct;
     bool allow_undecided;
-    bool is_brief; /* only the summary, in a format that has one */
-    bool colour;   /* text only */
+    bool is_brief;                     /* only the summary, in a format that has one */
+    bool colour;                       /* text only */
+    const struct bisection *bisection; /* borrowed, or NULL */
 };
 
 /* Each is the exit status that it leads to. */

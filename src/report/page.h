@@ -59,6 +59,8 @@ enum { HEADING_SECTION, HEADING_CASE_SET, HEADING_PANEL, HEADING_LEVELS };
 struct case_shares;
 struct case_set;
 struct page;
+struct profile;
+struct scale;
 
 struct page_ops {
     void (*heading)(struct page *page, int level, const char *text);
@@ -72,6 +74,9 @@ struct page_ops {
     void (*split_figure)(struct page *page, const struct case_set *set);
     /* Optional: a picture of a case's shares, in place of bars made of text. */
     void (*share_figure)(struct page *page, const struct case_shares *one);
+    /* Optional: a picture of a profile's totals and first functions. */
+    void (*profile_figure)(struct page *page, const struct profile *profile, size_t functions,
+                           const struct scale *scale, const char *measure);
 };
 
 enum block { BLOCK_NONE, BLOCK_HEADING, BLOCK_PROSE, BLOCK_SHEET, BLOCK_COMMAND };

@@ -154,6 +154,7 @@ bool report_build(const struct dataset *data, const struct report_options *optio
         return false;
     report_add_notes(report);
     report_share_out(report);
+    profiles_build(data, report->baseline, &report->profiles);
     report_decide_gate(report);
     *out = report;
     report = NULL;
@@ -165,6 +166,7 @@ void report_release(struct report **report)
     if (!*report)
         return;
     shares_release(&(*report)->shares);
+    profiles_release(&(*report)->profiles);
     analysis_release(&(*report)->analysis);
     report_release_hosts(*report);
     notes_release(&(*report)->notes);

@@ -4,6 +4,7 @@
 #include "analysis/drift.h"
 #include "base/text.h"
 #include "base/units.h"
+#include "mitigation/snapshot/description.h"
 #include "report/model.h"
 #include "report/names.h"
 #include "report/numbers.h"
@@ -67,6 +68,35 @@ static void note_variant(struct report *report, const struct variant_view *view,
                   "%s%s differs in %s, whose cost lies in the hardware: it may be far higher than "
                   "the count shows.",
                   name, on, unseen);
+}
+
+static bool compares_builds(const struct report *report, uint32_t host)
+{
+    for (size_t v = 0; v < report->data->variants.count; v++) {
+        const struct differences *all = &report->hosts[host].variants[v].differences;
+
+        for (size_t i = 0; i < all->count; i++) {
+            if (text_equal(all->items[i].subject, MACHINE_BUILD_ID) && !all->items[i].uncertain)
+                return true;
+        }
+    }
+    return false;
+}
+
+static void note_layouts(struct report *report, uint32_t host)
+{
+    const char *layouts = strmap_get(&report->data->hosts.items[host].facts, HOST_FACT_LAYOUTS);
+
+    if (layouts)
+        notes_add(
+            &report->notes, "layouts",
+            "Each kernel was linked in %s code layouts, and the intervals include their noise. The "
+            "rounds that share a layout count as one round, so for more rounds raise --layouts.",
+            layouts);
+    else if (report_host_basis(report, host) != BASIS_INSTRUCTIONS && compares_builds(report, host))
+        notes_add(&report->notes, NOTE_ONE_LAYOUT,
+                  "Code layout is not covered: two builds differ in that too, which alone can move "
+                  "a time by 2%%. With --source, --layouts 5 covers it.");
 }
 
 /* What the primary comparisons of one host come to. */
@@ -135,6 +165,7 @@ static void note_hosts(struct report *report)
         SCOPED(mem_free) char *on = where(report, host);
 
         note_basis(report, host, on);
+        note_layouts(report, host);
         for (uint32_t v = 0; v < data->variants.count; v++)
             note_variant(report, &report->hosts[host].variants[v], report_variant(report, v), on);
         note_effort(report, host, &surveys[host], on);

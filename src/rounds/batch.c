@@ -27,12 +27,15 @@ struct batch batch_plan(const struct fixtures *fixtures, const struct half_round
 }
 
 static struct boot_request boot_of(const struct connection *connection,
-                                   const struct switching *switching, uint32_t variant)
+                                   const struct switching *switching,
+                                   const struct visit_record *record)
 {
-    struct boot_request request = connection->boots[variant];
+    struct boot_request request = connection->boots[record->variant];
 
+    request.kernel =
+        variant_kernel(&connection->spec->variants.items[record->variant], record->round);
     if (switching->boots)
-        request.append = switching->recipes[variant].append;
+        request.append = switching->recipes[record->variant].append;
     return request;
 }
 
@@ -40,7 +43,7 @@ static bool enter_variant(struct connection *connection, const struct switching 
                           const struct visit_record *record, struct error *err)
 {
     const struct recipe *recipe = &switching->recipes[record->variant];
-    const struct boot_request request = boot_of(connection, switching, record->variant);
+    const struct boot_request request = boot_of(connection, switching, record);
 
     if (switching->boots) {
         connection_leave(connection, NULL);
@@ -163,8 +166,7 @@ static bool boot_guests(const struct batch *batch, const struct guests *guests,
         struct connection *guest = &guests->items[i];
 
         for (; launched < guests->count && launched < i + at_once; launched++) {
-            const struct boot_request boot =
-                boot_of(guest, switching, batch->records[launched].variant);
+            const struct boot_request boot = boot_of(guest, switching, &batch->records[launched]);
 
             if (!guest->target.ops->siblings->launch(&guests->items[launched].target, &boot, err))
                 return error_wrap(err, "cannot boot variant '%s'", boot.variant);

@@ -69,6 +69,7 @@ bool host_open(struct host *host, struct error *err)
         .budget_s = spec->budget_s,
         .most_rounds = spec->most_rounds,
         .baseline = baseline_of(host->store),
+        .layouts = spec->layouts,
         .family = spec->targets.count * cases * (variants > 1 ? variants - 1 : 1),
     };
     if (!ok || (is_finished(host) && !host_is_in_use(&host->record)))
@@ -226,6 +227,8 @@ static bool measure(struct host *host, struct error *err)
 
     if (host->spec->budget_s > 0)
         strmap_setf(&host->record.facts, HOST_FACT_BUDGET, "%g", host->spec->budget_s);
+    if (host->spec->layouts)
+        strmap_setf(&host->record.facts, HOST_FACT_LAYOUTS, "%u", host->spec->layouts);
     checkpoint_save_flag(&host->record.checkpoint, true, KEY_IN_USE);
     if (!connection_enter(&host->connection, NULL, err) || !choose_switches(host, err) ||
         !store_commit(host->store, host->index, &host->record, NULL, 0, err) ||

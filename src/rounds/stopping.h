@@ -10,7 +10,7 @@ enum { STOPPING_FIRST_CHECK = 10, STOPPING_EXTRA_ROUNDS = 6 };
 
 enum stop { STOP_NOT_YET, STOP_ROUNDS, STOP_PRECISION, STOP_BUDGET };
 
-/* Set the first six. */
+/* Set the first seven. */
 struct stopping {
     uint32_t rounds;      /* 0: go by precision */
     double precision_pct; /* half-width */
@@ -18,6 +18,7 @@ struct stopping {
     size_t family;        /* primary intervals of the whole experiment */
     uint32_t most_rounds; /* while going by precision; 0: no limit */
     size_t baseline;      /* the variant that the report compares the others with */
+    uint32_t layouts;     /* or 0. The rounds that share one are one observation. */
     uint32_t checked;     /* rounds, so that none is checked twice */
     uint32_t met_at;      /* the round that met the precision, or 0 */
 };
@@ -27,6 +28,9 @@ enum stop stopping_decide(struct stopping *stopping, const struct round_means *m
 uint32_t stopping_last_round(const struct stopping *stopping);
 /* The largest half-width after the complete rounds; 0 while there is no interval. */
 double stopping_widest_pct(const struct stopping *stopping, const struct round_means *means);
+/* New: a mean for each observation in the first `rounds`, of which there are *count. */
+double *stopping_observations(const struct stopping *stopping, const double *by_round,
+                              uint32_t rounds, uint32_t *count);
 /* An estimate; negative while there is none. */
 double stopping_seconds_left(const struct stopping *stopping, const struct round_means *means);
 /* As HOST_FACT_STOP has it. */

@@ -32,6 +32,7 @@ struct option_def {
     uint64_t least, most;
     void (*suggest)(struct strlist *out); /* optional: values for a shell to complete */
     bool may_be_empty;
+    bool may_be_path;  /* a text that names a file, if there is one or it has a slash */
     bool is_transient; /* about this one call, so no part of an experiment's record */
     /* For an option that fills in a structure: see spec/options.h. */
     size_t field;

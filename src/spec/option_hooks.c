@@ -4,6 +4,7 @@
 
 #include "base/text.h"
 #include "base/units.h"
+#include "kernel/build/dotconfig.h"
 #include "mitigation/catalogue.h"
 #include "spec/spec.h"
 #include "spec/sweep.h"
@@ -50,6 +51,26 @@ bool apply_expect(void *owner, const struct setting *setting, struct error *err)
 {
     return put_pair(&((struct variant_spec *)owner)->goal.expect, setting, goal_check_expectation,
                     err);
+}
+
+bool apply_kconfig(void *owner, const struct setting *setting, struct error *err)
+{
+    SCOPED(mem_free) char *symbol = NULL;
+    SCOPED(mem_free) char *value = NULL;
+    const char *typed;
+
+    if (!split_pair(setting, &symbol, &typed, err) ||
+        !dotconfig_normalise(symbol, typed, &value, err))
+        return false;
+    strmap_set(&((struct variant_spec *)owner)->order.kconfig, symbol, value);
+    return true;
+}
+
+bool apply_patch(void *owner, const struct setting *setting, struct error *err)
+{
+    (void)err;
+    strlist_add(&((struct variant_spec *)owner)->order.patches, setting->text);
+    return true;
 }
 
 bool apply_env(void *owner, const struct setting *setting, struct error *err)

@@ -13,10 +13,21 @@ _Static_assert(sizeof(enum accel) == sizeof(uint32_t), "a choice is stored as ui
 static const struct option_def switch_rows[] = {
     {"toggle", OPTION_TEXT, "ID,...",
      "Make the variant 'baseline' with all of these mitigations off, and one named after each "
-     "with it on.",
+     "with it on. With --source, an ID may be a CONFIG_ option.",
      .repeats = true, .suggest = suggest_mitigations, .apply = apply_nothing},
     {"via", OPTION_CHOICE, "process|knob|boot",
      "Use this kind of switch, and not the lightest that the target has.", .apply = apply_via},
+};
+
+static const struct option_def source_rows[] = {
+    {"source", OPTION_DIR, "TREE",
+     "Build the variants' kernels from this tree, which is never changed.", IN_SPEC(source)},
+    {"base-config", OPTION_TEXT, "FILE|MAKE-TARGET",
+     "The configuration that they share. The default is ktoll's own, for guests.",
+     .may_be_path = true, IN_SPEC(base_config)},
+    {"layouts", OPTION_COUNT, "N",
+     "Link each built kernel in this many code layouts, so that the interval includes their noise.",
+     .least = 3, .most = 100, IN_SPEC(layouts)},
 };
 
 static const struct option_def variant_rows[] = {
@@ -37,6 +48,13 @@ static const struct option_def variant_rows[] = {
      .apply = apply_env},
     {"kernel", OPTION_FILE, "FILE", "Boot this kernel image, or installed:RELEASE.",
      IN_VARIANT(goal.kernel)},
+    {"kconfig", OPTION_TEXT, "CONFIG_X=VALUE", "With --source, build with this option.",
+     .repeats = true, .apply = apply_kconfig},
+    {"rev", OPTION_TEXT, "REV",
+     "With --source, build this git revision, and not the files as they are.",
+     IN_VARIANT(order.rev)},
+    {"patch", OPTION_FILE, "FILE", "With --source, apply this patch or mailbox first.",
+     .repeats = true, .apply = apply_patch},
     {"initrd", OPTION_FILE, "FILE", "The kernel's initial RAM disk.", IN_VARIANT(initrd)},
     {"modules", OPTION_DIR, "DIR", "The kernel's modules.", IN_VARIANT(modules)},
     {"config", OPTION_FILE, "FILE", "The kernel's configuration, where it has no /proc/config.gz.",
@@ -144,11 +162,14 @@ static const struct option_def effort_rows[] = {
      "Extra, untimed trials that count system calls and read hardware counters. By default they "
      "run only where they add little time.",
      IN_SPEC(count)},
+    {"profile", OPTION_FLAG, NULL, "Say which kernel functions the cost lies in.",
+     IN_SPEC(target.profile)},
     {"seed", OPTION_COUNT, "N", "The seed of every random order. The default is a new one.",
      .most = UINT64_MAX, .apply = apply_seed},
 };
 
 const struct option_group switch_options = {"Switches", switch_rows, COUNT_OF(switch_rows)};
+const struct option_group source_options = {"Building kernels", source_rows, COUNT_OF(source_rows)};
 const struct option_group variant_options = {"Variants", variant_rows, COUNT_OF(variant_rows)};
 const struct option_group workload_options = {"Workloads", workload_rows, COUNT_OF(workload_rows)};
 const struct option_group target_options = {"Targets", target_rows, COUNT_OF(target_rows)};

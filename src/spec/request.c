@@ -162,7 +162,8 @@ static void add_words(const struct args *args, const char *folder, struct strlis
     for (size_t i = 0; i < args->settings.count; i++) {
         struct setting setting = args->settings.items[i];
 
-        if (folder && (setting.option->type == OPTION_FILE || setting.option->type == OPTION_DIR))
+        if (folder && (setting.option->type == OPTION_FILE || setting.option->type == OPTION_DIR ||
+                       setting.option->may_be_path))
             setting.text += path_beneath(setting.text, folder) - setting.text;
         if (!setting.option->is_transient)
             setting_words(&setting, out);

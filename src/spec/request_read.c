@@ -65,6 +65,15 @@ static void anchor_sweep(char **text, const char *folder)
     text_assign(text, buf_str(&anchored));
 }
 
+static void anchor_if_path(char **text, const char *folder)
+{
+    SCOPED(mem_free) char *path = text_copy(*text);
+
+    anchor_path(&path, folder);
+    if (strchr(*text, '/') || access(path, F_OK) == 0)
+        text_assign(text, path);
+}
+
 static void anchor_settings(struct args *args, bool sweeps_too, const char *folder)
 {
     for (size_t i = 0; i < args->settings.count; i++) {
@@ -72,6 +81,8 @@ static void anchor_settings(struct args *args, bool sweeps_too, const char *fold
 
         if (setting->option->type == OPTION_FILE || setting->option->type == OPTION_DIR)
             anchor_path(&setting->text, folder);
+        else if (setting->option->may_be_path)
+            anchor_if_path(&setting->text, folder);
         else if (sweeps_too && text_equal(setting->option->name, "param"))
             anchor_sweep(&setting->text, folder);
     }

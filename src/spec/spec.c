@@ -10,6 +10,14 @@ void spec_variant_names(const struct spec *spec, struct strlist *out)
         strlist_add(out, spec->variants.items[i].goal.name);
 }
 
+const char *variant_kernel(const struct variant_spec *variant, uint32_t round)
+{
+    const struct strlist *images = &variant->images;
+
+    return images->count ? images->items[layout_of_round(round, (uint32_t)images->count)]
+                         : variant->goal.kernel;
+}
+
 static void variant_release(struct variant_spec *variant)
 {
     free(variant->goal.name);
@@ -19,6 +27,9 @@ static void variant_release(struct variant_spec *variant)
     strmap_release(&variant->goal.extras);
     free(variant->goal.append);
     free(variant->goal.kernel);
+    free(variant->goal.origin);
+    kernel_order_release(&variant->order);
+    strlist_release(&variant->images);
     free(variant->initrd);
     free(variant->modules);
     free(variant->config);
@@ -46,6 +57,8 @@ static void workload_release(struct workload_spec *workload)
 void spec_release(struct spec *spec)
 {
     strlist_release(&spec->targets);
+    free(spec->source);
+    free(spec->base_config);
     free(spec->target.cpu_model);
     free(spec->target.pin_vcpus);
     free(spec->target.reset_command);

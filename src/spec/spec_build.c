@@ -3,8 +3,10 @@
 #include <sys/random.h>
 
 #include "base/text.h"
+#include "kernel/build/dotconfig.h"
 #include "spec/options.h"
 #include "spec/request.h"
+#include "spec/source_rules.h"
 #include "spec/sweep.h"
 
 enum { LONGEST_NAME = 64 };
@@ -88,6 +90,19 @@ static bool add_variant(struct spec *spec, const char *name, const struct args *
     return true;
 }
 
+static bool is_symbol(const char *id)
+{
+    return text_starts(id, "CONFIG_");
+}
+
+static bool check_toggle(const char *id, struct error *err)
+{
+    SCOPED(mem_free) char *value = NULL;
+
+    return is_symbol(id) ? dotconfig_normalise(id, "y", &value, err)
+                         : goal_check_setting(id, "on", err);
+}
+
 /* With `on` NULL, the baseline. */
 static bool add_toggled(struct spec *spec, const struct request *request, const struct strlist *ids,
                         const char *on, struct error *err)
@@ -95,18 +110,25 @@ static bool add_toggled(struct spec *spec, const struct request *request, const 
     const struct setting *toggle = args_find(&request->general, "toggle");
     const char *name = on ? on : "baseline";
 
-    if ((on && !goal_check_setting(on, "on", err)) || !check_name(spec, name, err))
+    if ((on && !check_toggle(on, err)) || !check_name(spec, name, err))
         return setting_blame(toggle, err);
     if (!add_variant(spec, name, &request->variants.common, NULL, err))
         return false;
 
-    struct strmap *set = &spec->variants.items[spec->variants.count - 1].goal.set;
-    if (on && strmap_get(set, on)) {
+    struct variant_spec *variant = &spec->variants.items[spec->variants.count - 1];
+    struct strmap *set = &variant->goal.set, *kconfig = &variant->order.kconfig;
+    if (on && (strmap_get(set, on) || strmap_get(kconfig, on))) {
         error_record(err, ERROR_USAGE, "'%s' is toggled, and also set for all variants", on);
         return setting_blame(toggle, err);
     }
-    for (size_t i = 0; i < ids->count; i++)
-        strmap_set(set, ids->items[i], text_equal(ids->items[i], on) ? "on" : "off");
+    for (size_t i = 0; i < ids->count; i++) {
+        const bool is_on = text_equal(ids->items[i], on);
+
+        if (is_symbol(ids->items[i]))
+            strmap_set(kconfig, ids->items[i], is_on ? "y" : "n");
+        else
+            strmap_set(set, ids->items[i], is_on ? "on" : "off");
+    }
     return true;
 }
 
@@ -269,5 +291,5 @@ bool spec_build(const struct request *request, struct spec *out, struct error *e
         if (!add_workload(out, &request->workloads, i, err))
             return false;
     }
-    return fill_in_effort(request, out, err);
+    return fill_in_effort(request, out, err) && source_rules_apply(out, err);
 }

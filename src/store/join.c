@@ -31,6 +31,24 @@ static void add_hosts(struct dataset *out, const struct dataset *parts, size_t c
     }
 }
 
+static void add_profiles(struct dataset *out, const struct dataset *part, uint32_t first_case,
+                         const uint32_t *variants)
+{
+    const uint32_t first_function = (uint32_t)out->functions.count;
+
+    for (size_t i = 0; i < part->functions.count; i++)
+        *VEC_ADD(&out->functions) =
+            (struct data_function){first_case + part->functions.items[i].case_index,
+                                   text_copy(part->functions.items[i].name)};
+    for (size_t i = 0; i < part->function_samples.count; i++) {
+        struct function_sample sample = part->function_samples.items[i];
+
+        sample.function += first_function;
+        sample.variant = variants[sample.variant];
+        *VEC_ADD(&out->function_samples) = sample;
+    }
+}
+
 static void add_measurements(struct dataset *out, const struct dataset *part, uint32_t first_host)
 {
     const uint32_t first_case = (uint32_t)out->cases.count;
@@ -60,6 +78,7 @@ static void add_measurements(struct dataset *out, const struct dataset *part, ui
         sample.variant = variants[sample.variant];
         *VEC_ADD(&out->samples) = sample;
     }
+    add_profiles(out, part, first_case, variants);
     for (size_t i = 0; i < part->states.count; i++) {
         const struct data_state *from = &part->states.items[i];
         struct data_state *to =

@@ -7,16 +7,20 @@
 #include "store/format.h"
 #include "store/store.h"
 
-#define SET_ASIDE UINT32_MAX
+struct loaded_series {
+    enum { SET_ASIDE, AS_METRIC, AS_FUNCTION } use;
+    uint32_t index; /* in the dataset */
+};
 
 struct loaded_host {
     uint32_t id;
     size_t first_case;
     uint32_t visits_left_out;
+    uint32_t layouts; /* or 0 */
 };
 
 struct loaded_visit {
-    uint32_t round, variant;
+    uint32_t round, variant, half, layouts;
     bool counts; /* its round is complete */
     uint64_t stored_digest, digest;
 };
@@ -27,7 +31,7 @@ struct load {
     size_t cases_per_host;
     VEC(struct loaded_host) hosts;
     VEC(struct loaded_visit) visits;
-    VEC(uint32_t) series; /* index in the dataset, by id - 1; or SET_ASIDE */
+    VEC(struct loaded_series) series; /* by id - 1 */
 };
 
 static void load_release(struct load *load)
@@ -83,6 +87,8 @@ static void load_hosts(struct load *load)
         /* Without a target it would not count as unfinished. */
         if (!strmap_get(&data->hosts.items[index].facts, HOST_FACT_TARGET))
             strmap_set(&data->hosts.items[index].facts, HOST_FACT_TARGET, "unopened");
+        const char *layouts = strmap_get(&data->hosts.items[index].facts, HOST_FACT_LAYOUTS);
+        host->layouts = layouts ? (uint32_t)strtoul(layouts, NULL, 10) : 0;
         format_read_cases(sql, index, data);
         load->cases_per_host = data->cases.count - host->first_case;
     }
@@ -131,10 +137,18 @@ static void load_series(struct load *load)
         if (!higher && !text_equal(sql_text(row, 5), "lower"))
             sql_damaged(sql, "a metric has no direction");
         found++;
-        load->series.items[index] = SET_ASIDE;
         if (text_starts(metric.name, METRIC_ASIDE))
             continue;
-        load->series.items[index] = (uint32_t)load->data.series.count;
+        if (text_starts(metric.name, METRIC_FUNCTION)) {
+            load->series.items[index] =
+                (struct loaded_series){AS_FUNCTION, (uint32_t)load->data.functions.count};
+            *VEC_ADD(&load->data.functions) =
+                (struct data_function){(uint32_t)load->hosts.items[host].first_case + case_id,
+                                       text_copy(metric.name + strlen(METRIC_FUNCTION))};
+            continue;
+        }
+        load->series.items[index] =
+            (struct loaded_series){AS_METRIC, (uint32_t)load->data.series.count};
         *VEC_ADD(&load->data.series) = (struct data_series){
             (uint32_t)load->hosts.items[host].first_case + case_id, metric_copy(&metric),
             turns_of(&load->data.hosts.items[host].facts, case_id, metric.name)};
@@ -183,7 +197,7 @@ static void load_visits(struct load *load)
     sqlite3_stmt *row = sql_query(sql,
                                   "SELECT id, host, variant, round, digest, (host, round) NOT IN"
                                   " (SELECT host, round FROM visits GROUP BY host, round"
-                                  "  HAVING count(*) != ?) FROM visits ORDER BY id",
+                                  "  HAVING count(*) != ?), position FROM visits ORDER BY id",
                                   "i", (int64_t)(2 * variants));
     uint32_t host, variant;
 
@@ -195,6 +209,10 @@ static void load_visits(struct load *load)
             sql_damaged(sql, "a visit is missing");
         visit->variant = variant;
         visit->round = (uint32_t)sqlite3_column_int64(row, 3);
+        visit->half = (uint64_t)sqlite3_column_int64(row, 6) >= variants;
+        visit->layouts = load->hosts.items[host].layouts;
+        if (visit->round == 0 || visit->round > load->visits.count)
+            sql_damaged(sql, "a visit has no such round");
         visit->stored_digest = (uint64_t)sqlite3_column_int64(row, 4);
         visit->digest = digest_visit(load->hosts.items[host].id, visit->round, variant);
         visit->counts = sqlite3_column_int(row, 5) != 0;
@@ -205,9 +223,30 @@ static void load_visits(struct load *load)
     }
 }
 
+/* A layout's offset is the same in all its rounds, so together they are one observation. */
+static void keep_sample(struct dataset *data, const struct loaded_visit *visit,
+                        struct loaded_series series, struct sample sample, uint32_t most_trials)
+{
+    uint32_t replicate = 2 * (visit->round - 1) + visit->half;
+
+    if (visit->layouts) {
+        replicate = layout_of_round(visit->round, visit->layouts);
+        sample.round = replicate + 1;
+        sample.trial += (visit->round - 1) / visit->layouts * most_trials;
+    }
+    if (series.use == AS_METRIC)
+        *VEC_ADD(&data->samples) = sample;
+    else if (series.use == AS_FUNCTION)
+        *VEC_ADD(&data->function_samples) =
+            (struct function_sample){sample.value, series.index, visit->variant, replicate};
+}
+
 static void load_samples(struct load *load)
 {
     struct sql *sql = &load->sql;
+    const bool has_layouts = load->visits.count && load->visits.items[0].layouts;
+    const uint32_t most_trials =
+        has_layouts ? (uint32_t)sql_run(sql, "SELECT max(trial) FROM samples", "") : 0;
     sqlite3_stmt *row =
         sql_query(sql, "SELECT visit, series, trial, value FROM samples ORDER BY rowid", "");
     uint32_t visit_index, series;
@@ -217,15 +256,15 @@ static void load_samples(struct load *load)
         struct loaded_visit *visit = &load->visits.items[visit_index];
         const struct sample sample = {
             .value = sqlite3_column_double(row, 3),
-            .series = load->series.items[series],
+            .series = load->series.items[series].index,
             .round = visit->round,
             .trial = (uint32_t)sqlite3_column_int64(row, 2),
             .variant = visit->variant,
         };
 
         visit->digest = digest_sample(visit->digest, series + 1, sample.trial, sample.value);
-        if (visit->counts && sample.series != SET_ASIDE)
-            *VEC_ADD(&load->data.samples) = sample;
+        if (visit->counts)
+            keep_sample(&load->data, visit, load->series.items[series], sample, most_trials);
     }
     for (size_t i = 0; i < load->visits.count; i++) {
         if (load->visits.items[i].digest != load->visits.items[i].stored_digest)

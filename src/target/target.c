@@ -46,31 +46,40 @@ void target_destroy(struct target *target)
     *target = (struct target){0};
 }
 
-bool target_agent_program(const char *arch, bool dynamic_ok, char **out, struct error *err)
+char *target_helper_file(const char *name)
 {
     static const char *const places[] = {".", "../libexec/ktoll"};
     SCOPED(mem_free) char *folder = realpath("/proc/self/exe", NULL);
+    char *found = NULL;
+
+    if (folder)
+        *strrchr(folder, '/') = '\0';
+    for (size_t i = 0; folder && !found && i < COUNT_OF(places); i++) {
+        SCOPED(mem_free) char *path = text_format("%s/%s/%s", folder, places[i], name);
+
+        found = realpath(path, NULL);
+    }
+    return found;
+}
+
+bool target_agent_program(const char *arch, bool dynamic_ok, char **out, struct error *err)
+{
     const char *chosen = getenv("KTOLL_AGENT");
     struct utsname here;
 
-    if (!folder || uname(&here) < 0)
-        return error_errno(err, ERROR_FAILED, "cannot tell where ktoll is installed");
+    uname(&here);
     const bool native = !arch || text_equal(arch, here.machine);
     if (native && dynamic_ok && chosen && *chosen) {
         *out = text_copy(chosen);
         return true;
     }
-    *strrchr(folder, '/') = '\0';
     SCOPED(mem_free)
     char *name = native ? text_copy("ktoll-agent") : text_format("ktoll-agent-%s", arch);
-    for (size_t i = 0; i < COUNT_OF(places); i++) {
-        SCOPED(mem_free) char *path = text_format("%s/%s/%s", folder, places[i], name);
-
-        if (access(path, X_OK) == 0 && (*out = realpath(path, NULL)))
-            return true;
-    }
-    error_record(err, ERROR_FAILED, "cannot find %s in %s or %s/%s", name, folder, folder,
-                 places[1]);
+    *out = target_helper_file(name);
+    if (*out)
+        return true;
+    error_record(err, ERROR_FAILED,
+                 "cannot find %s beside ktoll, or in ../libexec/ktoll from there", name);
     if (native)
         return error_hint(err, "It is built and installed together with ktoll.");
     return error_hint(err,

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/strmap.h"
+#include "kernel/symbols.h"
 #include "link/link.h"
 #include "model/checkpoint.h"
 #include "model/dataset.h"
@@ -28,6 +29,7 @@ struct target_options {
     uint64_t memory_bytes, disk_bytes;
     char *pin_vcpus; /* host CPU list */
     bool network;
+    bool profile;
     enum boot_method boot;
     bool allow_reboot, allow_knobs;
     char *reset_command;
@@ -84,8 +86,10 @@ struct sibling_ops {
 
 struct target_ops {
     const char *scheme;
-    /* Checks what it can without connecting or booting. `boots` has one request for each variant,
-     * without the parameters of boot switches, and outlives the target. */
+    /* Optional: what can be checked before there is a kernel. */
+    bool (*check)(const struct target_options *options, struct error *err);
+    /* Checks what it can without connecting or booting. `boots` has one request for each variant
+     * and layout, without the parameters of boot switches, and outlives the target. */
     bool (*open)(struct target *target, const struct boot_request *boots, size_t count,
                  struct error *err);
     /* Optional, and changes nothing there: names the running boot, so that two addresses of one
@@ -100,10 +104,11 @@ struct target_ops {
     /* Puts the machine back as it was found. With `paused`, keeps what a resume needs. Called once
      * after a successful `open`, shielded from interrupts. */
     bool (*close)(struct target *target, bool paused, struct error *err);
-    /* With BASIS_INSTRUCTIONS: runs one trial as link_run does, and counts its instructions. */
+    /* With BASIS_INSTRUCTIONS: runs one trial as link_run does, and counts its instructions; for a
+     * profile, also by address. */
     bool (*run_counted)(struct target *target, const struct job *job, const struct turns *turns,
                         struct job_result *result, struct turns_result *overall,
-                        double *instructions, struct error *err);
+                        double *instructions, struct hits *hits, struct error *err);
     const struct sibling_ops *siblings; /* or NULL */
 };
 
@@ -112,6 +117,8 @@ bool target_find(const char *address, const struct target_ops **out, struct erro
 /* After `close`, or a failed `open`. */
 void target_destroy(struct target *target);
 
+/* A file that is installed beside the agent; new, or NULL. */
+char *target_helper_file(const char *name);
 /* The path of the agent for an architecture (NULL: this machine's); new. KTOLL_AGENT overrides
  * the one that `dynamic_ok` callers get, for sanitised builds. */
 bool target_agent_program(const char *arch, bool dynamic_ok, char **out, struct error *err);

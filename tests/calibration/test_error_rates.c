@@ -10,6 +10,7 @@
 
 #include "analysis/estimate.h"
 #include "base/file.h"
+#include "model/dataset.h"
 #include "rounds/rounds.h"
 
 enum {
@@ -17,7 +18,8 @@ enum {
     PILOTS = 101,
     PILOT_ROUNDS = 16,
     BUDGET_ROUNDS = 40,
-    NORMALS = 1 << 16
+    NORMALS = 1 << 16,
+    MOST_LAYOUTS = 12
 };
 
 #define MOST_FALSE_ALARMS_PCT 6.0
@@ -37,6 +39,8 @@ struct design {
     double cost;         /* of every variant but the baseline */
     double stall_chance; /* above 0: the whole cost comes in stalls this rare */
     uint32_t rounds;     /* 0: stop on precision, or on the budget */
+    uint32_t layouts;    /* of each variant, each with an offset of its own */
+    bool hides_layouts;  /* from the stopping rule and the interval */
 };
 
 struct machine {
@@ -47,6 +51,7 @@ struct machine {
     size_t next;
     double level;        /* of drift or of a burst */
     double visit_offset; /* drawn anew for each visit */
+    double layout_offsets[2][MOST_LAYOUTS];
 };
 
 /* A table, since the largest design draws a hundred million of them. */
@@ -145,8 +150,12 @@ static bool visit(void *context, const struct half_round *half, uint32_t place,
     if (place == 0)
         schedule_order(half, 1, order, means->cases);
     machine->visit_offset = normal(machine);
+    const uint32_t layouts = machine->design->layouts;
+    const double layout =
+        layouts ? 1 + machine->layout_offsets[variant][layout_of_round(half->round, layouts)] : 1;
     for (size_t i = 0; i < means->cases; i++) {
-        const double seconds = machine->noise->draw(machine) * (variant ? slowdown(machine) : 1);
+        const double seconds =
+            layout * machine->noise->draw(machine) * (variant ? slowdown(machine) : 1);
 
         round_means_add(means, half->round, order[i], variant, seconds);
         means->seconds += seconds;
@@ -167,6 +176,9 @@ static enum stop run_experiment(struct machine *machine, uint64_t seed, struct s
     machine->random = random_stream(seed, 0xca11b);
     machine->level = 0;
     machine->next = (size_t)(random_next(&machine->random) >> 8);
+    stopping->layouts = design->hides_layouts ? 0 : design->layouts;
+    for (size_t i = 0; i < 2 * (size_t)design->layouts; i++)
+        machine->layout_offsets[i % 2][i / 2] = 0.02 * normal(machine);
     assert_ok(rounds_run(seed, stopping, means, visit, machine, &stopped, &err));
     return stopped;
 }
@@ -194,17 +206,26 @@ struct rates {
     double on_precision_pct;
 };
 
-static void score(const struct design *design, const struct round_means *means, struct rates *rates)
+static void score(const struct design *design, const struct stopping *stopping,
+                  const struct round_means *means, struct rates *rates)
 {
     const size_t family = (size_t)design->cases * (design->variants - 1);
     const uint32_t rounds = round_means_rounds(means);
-    const double t = estimate_critical_t(rounds - 1, family);
     size_t covered = 0;
+    double t = 0;
 
     for (size_t i = 0; i < design->cases; i++) {
         for (size_t variant = 1; variant < design->variants; variant++) {
-            const struct estimate cost = estimate_paired_cost(
-                round_means_of(means, i, 0), round_means_of(means, i, variant), rounds, t);
+            uint32_t count;
+            SCOPED(mem_free)
+            double *a =
+                stopping_observations(stopping, round_means_of(means, i, 0), rounds, &count);
+            SCOPED(mem_free)
+            double *b =
+                stopping_observations(stopping, round_means_of(means, i, variant), rounds, &count);
+
+            t = t > 0 ? t : estimate_critical_t(count - 1, family);
+            const struct estimate cost = estimate_paired_cost(a, b, count, t);
 
             assert_true(cost.has_interval);
             covered += cost.low <= 100 * design->cost && 100 * design->cost <= cost.high;
@@ -230,7 +251,7 @@ static struct rates simulate(const struct noise *noise, struct design design)
 
         if (run_experiment(&machine, seed, &stopping, &means) == STOP_PRECISION)
             rates.on_precision_pct += 100.0 / EXPERIMENTS;
-        score(&design, &means, &rates);
+        score(&design, &stopping, &means, &rates);
     }
     free(machine.recorded.items);
     /* Otherwise the rule under test would have had no part in the result. */
@@ -290,9 +311,30 @@ static void rare_stalls_count_in_full(void **state)
     }
 }
 
+static void layouts_are_no_cost(void **state)
+{
+    static const uint32_t counts[] = {3, 5, MOST_LAYOUTS};
+    static const struct noise *const kinds[] = {&noises[2], &noises[COUNT_OF(noises) - 1]};
+
+    (void)state;
+    for (size_t i = 0; i < COUNT_OF(counts) * COUNT_OF(kinds); i++) {
+        const struct noise *noise = kinds[i / COUNT_OF(counts)];
+        struct design design = {1, 2, .layouts = counts[i % COUNT_OF(counts)]};
+        const double covered_pct = simulate(noise, design).any_miss_pct;
+
+        design.hides_layouts = true;
+        const double ignored_pct = simulate(noise, design).any_miss_pct;
+        print_message("%-14s %2u layouts: %.2f%% false alarms; with rounds as replicates, %.2f%%\n",
+                      noise->name, design.layouts, covered_pct, ignored_pct);
+        assert_true(covered_pct <= MOST_FALSE_ALARMS_PCT);
+        /* The offsets matter. */
+        assert_true(ignored_pct > MOST_FALSE_ALARMS_PCT);
+    }
+}
+
 int main(void)
 {
-    struct CMUnitTest tests[2 * COUNT_OF(noises) + 1];
+    struct CMUnitTest tests[2 * COUNT_OF(noises) + 2];
     size_t count = 0;
 
     for (size_t i = 0; i < NORMALS; i++)
@@ -304,6 +346,7 @@ int main(void)
         tests[count++] =
             (struct CMUnitTest)cmocka_unit_test_prestate(intervals_cover_a_planted_cost, noise);
     }
+    tests[count++] = (struct CMUnitTest)cmocka_unit_test(layouts_are_no_cost);
     tests[count] = (struct CMUnitTest)cmocka_unit_test(rare_stalls_count_in_full);
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

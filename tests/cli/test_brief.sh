@@ -5,7 +5,7 @@
 
 # mail ARG...: leaves the brief mail in `out`, and the same on one line in `flat`.
 mail() {
-    expect 0 "$KTOLL" "$@" --format lkml --brief
+    expect 0 "$KTOLL" "$1" --format lkml --brief "${@:2}"
     [ "$(wc -l <out)" -le 20 ] || fail "over 20 lines: $(cat out)"
     [ "$(wc -L <out)" -le 72 ] || fail "over 72 columns: $(cat out)"
     ! LC_ALL=C grep -q '[^ -~]' out || fail "it is not plain ASCII"

@@ -3,9 +3,9 @@
 # shellcheck source=../support/lib.sh
 . "$(dirname "$0")/../support/lib.sh"
 
-declare -A LEVEL=([base]=0 [protocol]=1 [model]=1 [kernel]=1 [agent]=2 [mitigation]=2 [analysis]=2
-    [link]=2 [store]=3 [target]=3 [reader]=4 [import]=5 [workload]=5 [report]=5 [spec]=6 [rounds]=7
-    [cli]=8)
+declare -A LEVEL=([base]=0 [protocol]=1 [model]=1 [kernel]=1 [agent]=2 [plugin]=2 [mitigation]=2
+    [analysis]=2 [link]=2 [store]=3 [target]=3 [reader]=4 [import]=5 [workload]=5 [report]=5
+    [spec]=6 [rounds]=7 [cli]=8)
 
 test_a_folder_includes_only_lower_ones() {
     local file included from to count=0

@@ -11,6 +11,7 @@
 #include <unistd.h>
 
 #include "agent/count/event.h"
+#include "agent/count/sampler.h"
 #include "agent/count/tracer.h"
 #include "base/clock.h"
 #include "base/file.h"
@@ -24,7 +25,7 @@ struct counting {
     uint64_t uid, gid; /* for the command, if above 0 */
     VEC(struct event) events;
     double trace_s; /* above 0 if system calls are wanted */
-    bool counts_command;
+    bool counts_command, samples;
     struct threads threads;
     bool is_tracing;
     struct tracer tracer;
@@ -48,6 +49,10 @@ static bool parse_option(const char *option, const char *value, struct counting 
         return event_parse(value, VEC_ADD(&out->events), err);
     if (text_equal(option, COUNT_SYSCALLS_OPTION))
         return parse_duration(value, &out->trace_s, err);
+    if (text_equal(option, COUNT_SAMPLE_OPTION) && text_equal(value, COUNT_SAMPLE_CLOCK)) {
+        out->samples = true;
+        return true;
+    }
     if (text_equal(option, COUNT_UID_OPTION))
         return parse_count(value, 1, UINT32_MAX - 1, &out->uid, err);
     if (text_equal(option, COUNT_GID_OPTION))
@@ -134,7 +139,8 @@ static void start_counting_syscalls(struct counting *counting)
     tracer_attach(&counting->tracer, &counting->threads, counting->counts_command);
 }
 
-static bool write_report(const struct counting *counting, struct error *err)
+static bool write_report(const struct counting *counting, struct sampler *sampler,
+                         struct error *err)
 {
     SCOPED(buf_release) struct buf text = {0};
 
@@ -142,6 +148,8 @@ static bool write_report(const struct counting *counting, struct error *err)
         event_report(&counting->events.items[i], &text);
     if (counting->is_tracing)
         tracer_report(&counting->tracer, &text);
+    if (sampler)
+        sampler_finish(sampler, &counting->threads, &text);
     return file_write(counting->report, buf_str(&text), text.size, 0600, err);
 }
 
@@ -161,10 +169,11 @@ static bool count(int argc, char **argv, int *status, struct error *err)
         event_open(&counting.events.items[i], &counting.threads, counting.counts_command);
     if (counting.trace_s > 0)
         start_counting_syscalls(&counting);
+    struct sampler *sampler = counting.samples ? sampler_start() : NULL;
     fd_close(&gate);
     if (!tracer_wait(&counting.tracer, child, status))
         return error_errno(err, ERROR_FAILED, "cannot wait for '%s'", counting.command[0]);
-    return write_report(&counting, err);
+    return write_report(&counting, sampler, err);
 }
 
 int count_main(int argc, char **argv)

@@ -18,6 +18,7 @@ struct variant_goal {
     struct strmap expect; /* catalogue id or CONFIG_ symbol -> value */
     char *append;         /* or NULL */
     char *kernel;         /* or NULL */
+    char *origin;         /* the sources of a kernel that ktoll built, or NULL */
     bool as_observed;     /* a knob or boot switch in `set` that does not hold is only recorded */
     struct strmap extras; /* what no captured state shows: an EXTRA_ key -> its value */
 };

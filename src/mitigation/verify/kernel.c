@@ -43,7 +43,8 @@ bool verify_kernel(const struct verification *v, struct error *err)
         error_record(err, ERROR_STATE, "the machine runs %s, not %s", evidence, kernel);
         return error_hint(err, "It booted another kernel, or the image was rebuilt meanwhile.");
     }
-    proofs_add(v->proofs, "kernel", kernel, "boot", "", evidence, answer == ANSWER_YES);
+    proofs_add(v->proofs, "kernel", v->recipe->goal->origin ? v->recipe->goal->origin : kernel,
+               "boot", "", evidence, answer == ANSWER_YES);
     return true;
 }
 

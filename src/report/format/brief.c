@@ -142,6 +142,7 @@ void brief_render(struct page *page)
     section_context(&draft.page);
     section_answer(&draft.page);
     section_each_case(&draft.page);
+    section_top_functions(&draft.page);
 
     size_t answers = draft.answers < MOST_LINES ? draft.answers : MOST_LINES;
     while (cut < CUT_CONTEXT && !fits(&draft, cut, answers))

@@ -3,6 +3,7 @@
 #include "report/format/formats.h"
 #include "report/format/json_out.h"
 #include "report/model.h"
+#include "report/sections/sections.h"
 
 enum { SCHEMA = 1 };
 
@@ -213,6 +214,65 @@ static void add_why(struct page *page)
     json_out_close_array(page);
 }
 
+static json_t *row_of(const struct profile_row *row, bool is_named)
+{
+    json_t *object = json_object();
+
+    if (is_named)
+        put_text(object, "name", row->name);
+    put(object, "baseline", json_of_number(row->baseline));
+    put(object, "variant", json_of_number(row->variant));
+    json_out_estimate(object, "difference", "difference_ci", &row->difference);
+    return object;
+}
+
+static void add_profiles(struct page *page)
+{
+    const struct report *report = page->report;
+
+    json_out_open_array(page, "profiles");
+    for (size_t i = 0; i < report->profiles.count; i++) {
+        const struct profile *profile = &report->profiles.items[i];
+        json_t *object = object_for_case(report, profile->case_index, NULL);
+        json_t *functions = json_array();
+
+        for (size_t f = 0; f < profile->functions.count; f++)
+            json_array_append_new(functions, row_of(&profile->functions.items[f], true));
+        put_variants(object, report, profile->variant);
+        put_text(object, "unit", profile_unit(report, profile));
+        put_count(object, "replicates", profile->replicates);
+        put(object, "kernel", row_of(&profile->kernel, false));
+        put(object, "user", row_of(&profile->user, false));
+        put(object, "functions", functions);
+        json_out_element(page, object);
+    }
+    json_out_close_array(page);
+}
+
+static json_t *bisection_of(const struct bisection *bisection)
+{
+    json_t *object = json_object(), *steps = json_array();
+
+    for (size_t i = 0; i < bisection->steps.count; i++) {
+        const struct bisect_step *step = &bisection->steps.items[i];
+        json_t *one = json_object();
+
+        put_text(one, "commit", step->commit);
+        put_text(one, "subject", step->subject);
+        put_text(one, "result", step_result_name(step->result));
+        put_count(one, "rounds", step->rounds);
+        json_out_estimate(one, "cost_pct", "cost_ci_pct", &step->judgement.cost);
+        put_text(one, "reason", step->reason);
+        json_array_append_new(steps, one);
+    }
+    put_text(object, "commit", bisection->commit);
+    put_text(object, "subject", bisection->subject);
+    put(object, "confirmed", json_boolean(bisection->is_confirmed));
+    put(object, "candidates", json_of_list(&bisection->candidates));
+    put(object, "steps", steps);
+    return object;
+}
+
 static json_t *part_of(const struct share_view *share, const struct share_figures *figures)
 {
     json_t *object = json_object();
@@ -365,12 +425,15 @@ void json_render(struct page *page)
                     json_integer((json_int_t)report->analysis.options.criteria.family));
     json_out_member(page, "gate", gate_of(report));
     json_out_member(page, "experiment", facts);
+    if (report->options.bisection)
+        json_out_member(page, "bisect", bisection_of(report->options.bisection));
     add_hosts(page);
     add_variants(page);
     add_overall(page);
     add_comparisons(page);
     add_summaries(page);
     add_why(page);
+    add_profiles(page);
     add_attributions(page);
     add_warnings(page);
     json_out_finish(page);

@@ -240,12 +240,14 @@ void lkml_render(struct page *page)
     page->ops = &mail_ops;
     section_answer(page);
     section_shares(page);
+    section_bisection(page);
     for (size_t g = 0; g < analysis->case_sets.count; g++) {
         for (size_t i = 0; i < analysis->case_sets.items[g].cases.count; i++)
             add_case(page, analysis->case_sets.items[g].cases.items[i]);
     }
     page_heading(page, HEADING_SECTION, "Cost");
     section_costs(page);
+    section_profiles(page);
     section_why(page);
     section_other_metrics(page);
     section_state(page);

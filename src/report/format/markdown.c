@@ -113,12 +113,14 @@ void markdown_render(struct page *page)
     page->ops = &markdown_ops;
     section_answer(page);
     section_shares(page);
+    section_bisection(page);
     section_machine(page);
     section_state(page);
     section_side_by_side(page);
     page_heading(page, HEADING_SECTION, "Cost");
     section_costs(page);
     section_uncompared(page);
+    section_profiles(page);
     section_why(page);
     section_other_metrics(page);
     section_warnings(page);

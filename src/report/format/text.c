@@ -9,10 +9,12 @@ void text_render(struct page *page)
         return;
     section_answer(page);
     section_shares(page);
+    section_bisection(page);
     section_side_by_side(page);
     page_heading(page, HEADING_SECTION, "Cost");
     section_costs(page);
     section_uncompared(page);
+    section_profiles(page);
     section_why(page);
     section_other_metrics(page);
     section_state(page);

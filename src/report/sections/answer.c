@@ -200,9 +200,10 @@ static void answer_case_set(struct page *page, const struct case_set *set)
 bool note_is_alert(const struct note *note)
 {
     static const char *const codes[] = {
-        NOTE_EMULATED,          NOTE_INSTRUCTIONS,    NOTE_UNSEEN,
-        NOTE_UNFINISHED,        NOTE_UNVERIFIED,      NOTE_ORDER_UNKNOWN,
-        NOTE_DIRECTION_ASSUMED, NOTE_BASELINE_ASSUMED};
+        NOTE_EMULATED,          NOTE_INSTRUCTIONS,     NOTE_UNSEEN,
+        NOTE_UNFINISHED,        NOTE_UNVERIFIED,       NOTE_ORDER_UNKNOWN,
+        NOTE_DIRECTION_ASSUMED, NOTE_BASELINE_ASSUMED, NOTE_SAME_CODE,
+        NOTE_ONE_LAYOUT};
 
     for (size_t i = 0; i < COUNT_OF(codes); i++) {
         if (text_equal(note->code, codes[i]))
@@ -226,6 +227,7 @@ void section_answer(struct page *page)
     const struct report *report = page->report;
     const struct analysis *analysis = &report->analysis;
 
+    section_culprit(page);
     for (size_t i = 0; i < analysis->case_sets.count; i++)
         answer_case_set(page, &analysis->case_sets.items[i]);
     if (analysis->trial_sets.count == 0)

@@ -17,6 +17,12 @@ void section_cost_legend(struct page *page);
 /* Summary statistics of what has nothing to be compared with. */
 void section_uncompared(struct page *page);
 void section_why(struct page *page);
+/* With --profile: a table for each case, or for a summary one sentence on the costliest. */
+void section_profiles(struct page *page);
+void section_top_functions(struct page *page);
+/* For `ktoll bisect`: its answer, and its steps. */
+void section_culprit(struct page *page);
+void section_bisection(struct page *page);
 void section_other_metrics(struct page *page);
 /* Proofs, and the differences in state. */
 void section_state(struct page *page);
@@ -41,6 +47,8 @@ void cost_cells(struct sheet *sheet, const struct report *report,
 bool shows_details(const struct page *page, const struct case_set *set, uint32_t case_index);
 /* The cost, or where there is none the difference; with its interval. */
 struct snippet say_result(const struct metric *metric, const struct comparison *comparison);
+/* As in JSON: "instructions" or "s". */
+const char *profile_unit(const struct report *report, const struct profile *profile);
 /* Whether the answer would be misread without it. */
 bool note_is_alert(const struct note *note);
 /* Whether it belongs under "Warnings", having no place of its own. */

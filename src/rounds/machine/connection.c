@@ -18,19 +18,22 @@ bool connection_open(struct connection *connection, const struct spec *spec, siz
                               .observer = observer,
                               .run_id = run_id,
                               .checkpoint = checkpoint};
-    connection->boots = mem_new(spec->variants.count, sizeof *connection->boots);
-    for (size_t i = 0; i < spec->variants.count; i++) {
-        const struct variant_spec *variant = &spec->variants.items[i];
+    const size_t variants = spec->variants.count,
+                 count = variants * (spec->layouts ? spec->layouts : 1);
+    connection->boots = mem_new(count, sizeof *connection->boots);
+    for (size_t i = 0; i < count; i++) {
+        const struct variant_spec *variant = &spec->variants.items[i % variants];
 
-        connection->boots[i] = (struct boot_request){.variant = variant->goal.name,
-                                                     .kernel = variant->goal.kernel,
-                                                     .initrd = variant->initrd,
-                                                     .modules = variant->modules,
-                                                     .config = variant->config,
-                                                     .append = variant->goal.append};
+        connection->boots[i] =
+            (struct boot_request){.variant = variant->goal.name,
+                                  .kernel = variant_kernel(variant, (uint32_t)(1 + i / variants)),
+                                  .initrd = variant->initrd,
+                                  .modules = variant->modules,
+                                  .config = variant->config,
+                                  .append = variant->goal.append};
     }
     if (target_find(target->address, &target->ops, err) &&
-        target->ops->open(target, connection->boots, spec->variants.count, err))
+        target->ops->open(target, connection->boots, count, err))
         return true;
     target_destroy(target);
     free(connection->boots);
@@ -88,6 +91,8 @@ bool connection_close(struct connection *connection, bool paused, struct error *
     snapshot_release(&connection->seen);
     if (!connection->is_sibling)
         free(connection->boots);
+    symbols_release(&connection->symbols);
+    free(connection->symbols_stamp);
     *connection = (struct connection){0};
     return closed;
 }

@@ -3,16 +3,18 @@
 
 #include "rounds/machine/switching.h"
 
-/* Owns the target, `boots` and `seen`; borrows the rest. */
+/* Owns the target, `boots`, `seen` and the symbols; borrows the rest. */
 struct connection {
     const struct spec *spec;
     size_t index; /* among its targets */
     struct target target;
-    struct boot_request *boots; /* one for each variant */
+    struct boot_request *boots; /* one for each variant, and then for each further layout */
     struct link *link;          /* NULL between entries */
     uint32_t entries;
-    bool is_sibling;      /* one of several guests that are up together */
-    struct snapshot seen; /* of the machine that is entered */
+    bool is_sibling;        /* one of several guests that are up together */
+    struct snapshot seen;   /* of the machine that is entered */
+    struct symbols symbols; /* for a profile; read when `symbols_stamp` no longer fits */
+    char *symbols_stamp;
 };
 
 bool connection_open(struct connection *connection, const struct spec *spec, size_t target_index,

@@ -7,6 +7,7 @@
 #include "base/text.h"
 #include "link/files.h"
 #include "link/jobs.h"
+#include "mitigation/snapshot/description.h"
 #include "mitigation/state/diff.h"
 
 /* Kept in the checkpoint too where visits are boots: with manual ones, each is a run of its own. */
@@ -82,7 +83,7 @@ static bool remember_first_visit(struct verifier *verifier, const struct snapsho
 
 /* Reports show a variant's first visit, so a later one that differs must be told of. */
 static void note_drift(const char *variant, const struct snapshot *first,
-                       const struct snapshot *seen, struct notes *notes)
+                       const struct snapshot *seen, bool has_layouts, struct notes *notes)
 {
     SCOPED(differences_release) struct differences differences = {0};
 
@@ -93,11 +94,26 @@ static void note_drift(const char *variant, const struct snapshot *first,
         const struct difference *changed = &differences.items[i];
 
         if ((changed->kind == DIFFERENCE_MITIGATION || changed->kind == DIFFERENCE_MACHINE) &&
-            !changed->uncertain)
+            !changed->uncertain && !(has_layouts && text_equal(changed->subject, MACHINE_BUILD_ID)))
             notes_add(notes, "state-changed",
                       "Variant '%s' was not the same on every visit: %s went from %s to %s.",
                       variant, changed->subject, changed->before, changed->after);
     }
+}
+
+/* With the kernel of this round's layout. */
+static bool verify_recipe(const struct recipe *recipe, const struct variant_spec *variant,
+                          const struct snapshot *seen, struct visit_record *record,
+                          struct error *err)
+{
+    SCOPED(mem_free) char *kernel = text_copy(variant_kernel(variant, record->round));
+    struct variant_goal goal = *recipe->goal;
+    struct recipe of_round = *recipe;
+
+    goal.kernel = kernel;
+    of_round.goal = &goal;
+    return recipe_verify_machine(variant->images.count > 1 ? &of_round : recipe, seen,
+                                 &record->proofs, err);
 }
 
 bool verify_machine(struct verifier *verifier, const struct connection *connection,
@@ -105,8 +121,9 @@ bool verify_machine(struct verifier *verifier, const struct connection *connecti
 {
     const struct variant_spec *variant = &connection->spec->variants.items[record->variant];
     const struct snapshot *seen = &connection->seen;
-    bool ok = recipe_verify_machine(&verifier->switching->recipes[record->variant], seen,
-                                    &record->proofs, err);
+    const bool has_layouts = connection->spec->layouts > 0;
+    bool ok =
+        verify_recipe(&verifier->switching->recipes[record->variant], variant, seen, record, err);
 
     if (connection->target.unrest)
         notes_add(&verifier->host->notes, "not-at-rest", "%s", connection->target.unrest);
@@ -120,9 +137,9 @@ bool verify_machine(struct verifier *verifier, const struct connection *connecti
     if (!first)
         return check_contrasts(verifier, seen, record->variant, err) &&
                remember_first_visit(verifier, seen, record->variant, err);
-    if (!recipe_verify_same_kernel(first, seen, err))
+    if (!has_layouts && !recipe_verify_same_kernel(first, seen, err))
         return error_wrap(err, "variant '%s'", variant->goal.name);
-    note_drift(variant->goal.name, first, seen, &verifier->host->notes);
+    note_drift(variant->goal.name, first, seen, has_layouts, &verifier->host->notes);
     return true;
 }
 

@@ -15,7 +15,7 @@
 #define NOTE_NOT_YET "syscalls-not-yet"
 
 enum {
-    MOST_REPORT = 1 << 16,
+    MOST_REPORT = 64 << 20,
     TIMED_PER_COUNTERS = 6,  /* timed trials for each one that reads the counters */
     TIMED_PER_SYSCALLS = 20, /* and before a long one is traced */
 };
@@ -290,6 +290,19 @@ static bool count_kernel_events(struct visit *visit, size_t case_index, struct e
     counters_add_kernel_events(&last_trial(visit)->readings, &count.options);
     return count.options.count == 0 || visit->workload.services.count == 0 ||
            run_counted(visit, case_index, &count, err);
+}
+
+bool counting_sample(struct visit *visit, size_t case_index, struct buf *report, double *units,
+                     struct error *err)
+{
+    SCOPED(count_trial_release) struct count_trial count = {0};
+
+    strlist_add_all(&count.options, COUNT_SAMPLE_OPTION, COUNT_SAMPLE_CLOCK, NULL);
+    if (!run_once(visit, case_index, PURPOSE_COUNTED, &count, err))
+        return false;
+    buf_puts(report, buf_str(&count.report));
+    *units = count.units;
+    return true;
 }
 
 bool counting_may_run(const struct visit *visit)

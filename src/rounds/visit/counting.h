@@ -8,3 +8,6 @@ bool counting_may_run(const struct visit *visit);
 /* After a visit's timed trials of a case, which took about `trial_s` each: runs the counting trials
  * that are due, and adds their readings to the last timed one. Its services must be running. */
 bool counting_run(struct visit *visit, size_t case_index, double trial_s, struct error *err);
+/* Runs one trial under the agent's sampler. The report is empty if there was nothing to sample. */
+bool counting_sample(struct visit *visit, size_t case_index, struct buf *report, double *units,
+                     struct error *err);

@@ -41,6 +41,7 @@ struct case_state {
     bool slices_agree;       /* with those whole runs */
     uint32_t disagreements;  /* sliced trials in a row that did not */
     char *in_turns;          /* the metrics that turns gave, as HOST_FACT_TURNS lists them */
+    uint32_t profile_stride; /* it is sampled in every so many rounds; 0 until that is known */
     bool owes_swap;          /* its stored whole trials are yet to replace its stored turns */
 };
 

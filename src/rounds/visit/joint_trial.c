@@ -7,6 +7,7 @@
 #include "base/interrupt.h"
 #include "base/text.h"
 #include "link/jobs.h"
+#include "rounds/machine/functions.h"
 #include "rounds/machine/guests.h"
 #include "workload/hooks.h"
 #include "workload/steps.h"
@@ -103,7 +104,7 @@ static bool run_jobs(struct joint_trial *joint, const struct job *jobs, struct e
     if (connection->target.basis == BASIS_INSTRUCTIONS)
         return connection->target.ops->run_counted(&connection->target, jobs, &joint->turns,
                                                    joint->results, &joint->overall,
-                                                   &joint->instructions, err);
+                                                   &joint->instructions, &joint->hits, err);
     return link_run(connection->link, jobs, joint->count, &joint->turns, joint->results,
                     &joint->overall, err);
 }
@@ -157,6 +158,23 @@ static void keep_counts(struct trial_outcome *outcome, double instructions)
     }
     readings_release(&outcome->readings);
     outcome->readings = kept;
+}
+
+/* A block of code that a fault cuts short counts in full, and only in the profile. */
+static bool add_profile(const struct joint_trial *joint, struct trial_outcome *outcome,
+                        struct error *err)
+{
+    const struct fixture *fixture = joint->visits->fixture;
+    double total = 0;
+
+    for (size_t i = 0; i < joint->hits.count; i++)
+        total += joint->hits.items[i].amount;
+    if (fabs(total / joint->instructions - 1) > 0.01)
+        notes_add_for_case(fixture->workload.notes, fixture->first_case + joint->case_index,
+                           "profile-off-count",
+                           "The profile's total is more than 1%% off the count of instructions.");
+    return functions_record(joint->visits->connection, &joint->hits, outcome->units, "",
+                            &outcome->readings, err);
 }
 
 static bool check_primary(const struct readings *readings, struct error *err)
@@ -247,7 +265,9 @@ bool joint_trial_finish(struct joint_trial *joint, uint32_t number, struct error
     for (size_t i = 0; i < joint->count; i++) {
         struct visit *visit = &joint->visits[i];
         struct trial_outcome outcome = {.units = 1};
-        const bool ok = read_job(joint, i, &outcome, err);
+        const bool ok =
+            read_job(joint, i, &outcome, err) &&
+            (number == 0 || joint->hits.count == 0 || add_profile(joint, &outcome, err));
 
         joint->units = outcome.units;
         if (ok && number > 0 && must_do_equal_work(joint, &outcome))
@@ -279,6 +299,7 @@ void joint_trial_release(struct joint_trial *joint)
         job_result_release(&joint->results[i]);
     }
     free(joint->trials);
+    free(joint->hits.items);
     free(joint->results);
     *joint = (struct joint_trial){0};
 }

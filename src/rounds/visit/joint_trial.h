@@ -14,6 +14,7 @@ struct joint_trial {
     struct turns_result overall;
     double units;        /* of work, in the last job that was read */
     double instructions; /* where the target counts them */
+    struct hits hits;    /* likewise, with --profile */
 };
 
 /* Runs the steps before the trial, and has the workload describe it. Release it even on failure. */

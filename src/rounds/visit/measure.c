@@ -6,6 +6,7 @@
 #include "rounds/visit/counting.h"
 #include "rounds/visit/joint_trial.h"
 #include "rounds/visit/paused.h"
+#include "rounds/visit/profiling.h"
 #include "rounds/visit/served.h"
 #include "rounds/visit/slicing.h"
 #include "rounds/visit/timing.h"
@@ -138,6 +139,12 @@ bool measure_case(struct visit *visits, size_t count, size_t case_index, struct 
     for (size_t i = 0; i < count; i++) {
         if (counting_may_run(&visits[i]) && !(visits_give_turn(visits, count, i, err) &&
                                               counting_run(&visits[i], case_index, trial_s, err)))
+            return false;
+    }
+    for (size_t i = 0; visits->fixture->spec->target.profile && i < count; i++) {
+        if (!visits_give_turn(visits, count, i, err) ||
+            !profiling_run(&visits[i], case_index,
+                           trial_s * timing_trials(visits->fixture, case_index), err))
             return false;
     }
     SCOPED(joint_trial_release) struct joint_trial joint = {0};

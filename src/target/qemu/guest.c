@@ -72,6 +72,7 @@ static bool launch(struct guest *guest, struct error *err)
     SCOPED(fd_close) int pulse = -1;
     SCOPED(fd_close) int monitor = -1;
     SCOPED(fd_close) int share = -1;
+    SCOPED(fd_close) int tally = -1;
 
     guest->console = memfd_create("console", MFD_CLOEXEC);
     guest->host_log = memfd_create("log", MFD_CLOEXEC);
@@ -81,15 +82,17 @@ static bool launch(struct guest *guest, struct error *err)
     if (!plan->needs->over_9p &&
         !share_start(plan->virtiofsd, guest->host_log, &guest->virtiofsd, &share, err))
         return false;
-    const struct wiring wiring = {channel, pulse, monitor, guest->console, share};
+    if (plan->plugin && !tally_open(&guest->tally, &tally, err))
+        return false;
+    const struct wiring wiring = {channel, pulse, monitor, guest->console, share, tally};
     const int keep[] = {channel,         pulse,          monitor, guest->console,
-                        plan->initramfs, plan->disk->fd, share};
+                        plan->initramfs, plan->disk->fd, share,   tally};
     const struct child_setup setup = {.argv = &argv,
                                       .input = -1,
                                       .output = guest->host_log,
                                       .errors = guest->host_log,
                                       .keep = keep,
-                                      .keep_count = COUNT_OF(keep) - (share < 0),
+                                      .keep_count = COUNT_OF(keep),
                                       .own_session = true,
                                       .death_signal = SIGKILL};
     return hardware_arguments(plan, &wiring, &argv, err) && child_start(&setup, &guest->qemu, err);
@@ -134,7 +137,9 @@ static bool connect_to_guest(struct guest *guest, struct error *err)
            (!hardware->pinned || monitor_pin_vcpus(guest->monitor, &hardware->pins, err)) &&
            watchdog_start(guest->pulse, guest->channel, hardware->patience_s, &guest->watchdog,
                           err) &&
-           (!guest->plan.needs->marks || monitor_follow_marks(guest->monitor, err)) &&
+           (!guest->plan.needs->marks ||
+            monitor_follow_marks(guest->monitor, guest->tally ? &guest->tally->is_counting : NULL,
+                                 err)) &&
            link_open(guest->channel, guest->channel, GREETING_S, 0, &guest->link, err);
 }
 
@@ -151,6 +156,7 @@ void guest_kill(struct guest *guest)
     child_stop(&guest->virtiofsd, 0);
     watchdog_stop(guest->watchdog);
     monitor_close(guest->monitor);
+    tally_close(guest->tally);
     fd_close(&guest->channel);
     fd_close(&guest->pulse);
     fd_close(&guest->monitor_socket);

@@ -4,6 +4,7 @@
 #include "base/child.h"
 #include "target/qemu/hardware.h"
 #include "target/qemu/monitor.h"
+#include "target/qemu/tally.h"
 #include "target/qemu/watchdog.h"
 
 /* All zeros is none. */
@@ -13,6 +14,7 @@ struct guest {
     int channel, pulse, monitor_socket;
     int console, host_log; /* files in memory */
     struct monitor *monitor;
+    struct instruction_table *tally; /* NULL without the plugin */
     struct watchdog *watchdog;
     struct link *link;
     bool paused;

@@ -6,6 +6,7 @@
 #include "base/text.h"
 #include "base/units.h"
 #include "protocol/guest_layout.h"
+#include "protocol/instruction_table.h"
 
 enum { MIB = 1 << 20, LEAST_MEMORY_MIB = 128, LEAST_DISK_MIB = 16, COMMAND_LINE_MOST = 2047 };
 
@@ -161,6 +162,16 @@ static void add_connections(const struct wiring *wiring, bool network, struct st
                         "virtio-net-pci,netdev=net,romfile=", NULL);
 }
 
+static void add_plugin(const char *path, int tally, struct strlist *argv)
+{
+    SCOPED(buf_release) struct buf escaped = {0};
+
+    for (; *path; path++)
+        buf_add(&escaped, *path == ',' ? ",," : path, *path == ',' ? 2 : 1);
+    add_option(argv, "-plugin", "file=%s," INSTRUCTION_TABLE_ARGUMENT "=%d", buf_str(&escaped),
+               tally);
+}
+
 bool hardware_arguments(const struct boot_plan *plan, const struct wiring *wiring,
                         struct strlist *argv, struct error *err)
 {
@@ -175,6 +186,8 @@ bool hardware_arguments(const struct boot_plan *plan, const struct wiring *wirin
     add_machine(plan->hardware, argv);
     add_storage(plan, wiring->share, argv);
     add_connections(wiring, plan->needs->network, argv);
+    if (plan->plugin)
+        add_plugin(plan->plugin, wiring->tally, argv);
     add_option(argv, "-initrd", "/proc/self/fd/%d", plan->initramfs);
     strlist_add_all(argv, "-kernel", plan->image->path, "-append", line, NULL);
     return true;

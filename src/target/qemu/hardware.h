@@ -38,6 +38,7 @@ struct boot_plan {
     const struct disk *disk;
     const struct strlist *virtiofsd; /* unused with 9p */
     const char *append;              /* or NULL */
+    const char *plugin;              /* or NULL */
     int initramfs;
 };
 
@@ -45,6 +46,7 @@ struct boot_plan {
 struct wiring {
     int channel, pulse, monitor, console;
     int share; /* -1 with 9p */
+    int tally; /* -1 without the plugin */
 };
 
 /* Fails with ERROR_USAGE where the kernel would not get all of the command line. */

@@ -25,6 +25,7 @@ struct monitor {
     pthread_mutex_t lock; /* of what follows */
     struct instruction_count count;
     uint64_t started_at;
+    uint64_t *is_between_marks;
 };
 
 static bool receive(struct monitor *monitor, double deadline, json_t **out, struct error *err)
@@ -136,6 +137,8 @@ static bool answer_mark(struct monitor *monitor, struct error *err)
         monitor->started_at = counter;
     else
         monitor->count.instructions += counter - monitor->started_at;
+    if (monitor->is_between_marks)
+        *monitor->is_between_marks = monitor->count.marks % 2;
     pthread_mutex_unlock(&monitor->lock);
     monitor->paused = false;
     return execute(monitor, "cont", NULL, err);
@@ -158,8 +161,9 @@ static void *follow(void *context)
     return NULL;
 }
 
-bool monitor_follow_marks(struct monitor *monitor, struct error *err)
+bool monitor_follow_marks(struct monitor *monitor, uint64_t *is_between_marks, struct error *err)
 {
+    monitor->is_between_marks = is_between_marks;
     errno = pthread_create(&monitor->follower, NULL, follow, monitor);
     monitor->following = errno == 0;
     return monitor->following || error_errno(err, ERROR_FAILED, "cannot start a thread");

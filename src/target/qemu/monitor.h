@@ -15,8 +15,9 @@ bool monitor_pin_vcpus(struct monitor *monitor, const cpu_set_t *cpus, struct er
 /* Returns once it has taken effect, even after Ctrl-C. Not after monitor_follow_marks. */
 bool monitor_set_paused(struct monitor *monitor, bool paused, struct error *err);
 
-/* From now on, whenever the guest pauses itself, a thread reads the counter and resumes it. */
-bool monitor_follow_marks(struct monitor *monitor, struct error *err);
+/* From now on, whenever the guest pauses itself, a thread reads the counter and resumes it. It also
+ * keeps *is_between_marks at 0 or 1, unless that is NULL. */
+bool monitor_follow_marks(struct monitor *monitor, uint64_t *is_between_marks, struct error *err);
 /* Marks pair up as start and end. */
 struct instruction_count {
     uint64_t marks;

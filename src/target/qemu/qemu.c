@@ -27,6 +27,7 @@ struct guests {
     struct guest_needs needs;
     VEC(struct kernel) kernels;
     char *agent;
+    char *plugin;             /* NULL unless instructions are counted by address */
     struct strlist virtiofsd; /* empty with 9p */
 };
 
@@ -50,6 +51,7 @@ static void guests_free(struct guests *guests)
     }
     free(guests->kernels.items);
     free(guests->agent);
+    free(guests->plugin);
     strlist_release(&guests->virtiofsd);
     free(guests);
 }
@@ -92,7 +94,7 @@ static bool add_kernel(struct guests *guests, const struct boot_request *boot, s
     return true;
 }
 
-static bool check_host(enum accel accel, struct error *err)
+static bool check_host(const struct target_options *options, struct error *err)
 {
     SCOPED(mem_free) char *qemu = program_find(QEMU_PROGRAM, getenv("PATH"));
     struct utsname system;
@@ -104,7 +106,7 @@ static bool check_host(enum accel accel, struct error *err)
     if (!qemu)
         return error_set(err, ERROR_FAILED,
                          "cannot find " QEMU_PROGRAM "; install QEMU (Debian: qemu-system-x86)");
-    if (accel != ACCEL_KVM)
+    if (options->accel != ACCEL_KVM)
         return true;
     SCOPED(fd_close) int kvm = open("/dev/kvm", O_RDWR | O_CLOEXEC);
     if (kvm >= 0)
@@ -150,7 +152,12 @@ static bool prepare(struct guests *guests, const struct target_options *options,
         if (!add_kernel(guests, &boots[i], err))
             return false;
     }
-    return check_host(options->accel, err) && choose_share(guests, err) &&
+    if (options->profile && guests->needs.marks &&
+        !(guests->plugin = target_helper_file("ktoll-plugin.so")))
+        return error_set(
+            err, ERROR_FAILED,
+            "--profile needs ktoll-plugin.so, which is built and installed beside ktoll-agent");
+    return check_host(options, err) && choose_share(guests, err) &&
            target_agent_program(NULL, false, &guests->agent, err);
 }
 
@@ -228,6 +235,7 @@ static bool qemu_launch(struct target *target, const struct boot_request *boot, 
                                    .disk = &vm->disk,
                                    .virtiofsd = &guests->virtiofsd,
                                    .append = vm->append,
+                                   .plugin = guests->plugin,
                                    .initramfs = kernel->initramfs};
     return guest_launch(&plan, &vm->guest, err);
 }
@@ -271,12 +279,16 @@ static bool qemu_close(struct target *target, bool paused, struct error *err)
 
 static bool qemu_run_counted(struct target *target, const struct job *job,
                              const struct turns *turns, struct job_result *result,
-                             struct turns_result *overall, double *instructions, struct error *err)
+                             struct turns_result *overall, double *instructions, struct hits *hits,
+                             struct error *err)
 {
     const struct guest *guest = &((struct vm *)target->state)->guest;
 
     watchdog_reassure(guest->watchdog); /* its byte would be counted */
     monitor_take_count(guest->monitor);
+    if (guest->tally)
+        tally_take(guest->tally, hits);
+    hits->count = 0; /* those of untimed steps */
     if (!link_run(guest->link, job, 1, turns, result, overall, err))
         return false;
     const struct instruction_count count = monitor_take_count(guest->monitor);
@@ -288,6 +300,8 @@ static bool qemu_run_counted(struct target *target, const struct job *job,
                          count.marks);
     }
     *instructions = (double)count.instructions;
+    if (guest->tally)
+        tally_take(guest->tally, hits);
     return true;
 }
 
@@ -346,6 +360,7 @@ static const struct sibling_ops siblings = {
 
 const struct target_ops target_qemu = {
     .scheme = "qemu",
+    .check = check_host,
     .open = qemu_open,
     .enter = qemu_enter,
     .leave = qemu_leave,

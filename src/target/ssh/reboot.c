@@ -269,7 +269,8 @@ bool reboot_into(struct reboot *reboot, const struct boot_request *boot, struct 
     size_t index = 0;
     uint32_t nonce = 0;
 
-    while (index + 1 < reboot->count && !text_equal(reboot->boots[index].variant, boot->variant))
+    while (index + 1 < reboot->count && !(text_equal(reboot->boots[index].variant, boot->variant) &&
+                                          text_equal(reboot->boots[index].kernel, boot->kernel)))
         index++;
     if (!find_home(reboot, &now, err))
         return false;

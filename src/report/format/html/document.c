@@ -112,18 +112,21 @@ void html_render(struct page *page)
                                         "\u00b1",
                                         .ratios = true,
                                         .split_figure = figure_split,
-                                        .share_figure = figure_shares};
+                                        .share_figure = figure_shares,
+                                        .profile_figure = figure_profile};
 
     page->ops = &ops;
     add_head(page);
     section_answer(page);
     section_shares(page);
+    section_bisection(page);
     page_heading(page, HEADING_SECTION, "Cost");
     figure_costs(page);
     section_warnings(page);
     section_side_by_side(page);
     figure_sweeps(page);
     figure_samples(page);
+    section_profiles(page);
     section_why(page);
     section_state(page);
     page_heading(page, HEADING_SECTION, "The figures");

@@ -1,0 +1,13 @@
+/* A bisection from its folder to its report. The folder holds what was asked and each experiment;
+ * all else is worked out again on a resume. */
+#pragma once
+
+#include "spec/option.h"
+
+/* Makes the folder, unless it holds this very bisection. `words` are the options of `run`; both
+ * commits are full ids. */
+bool hunt_create(const char *folder, const char *good, const char *bad, const struct strlist *words,
+                 struct error *err);
+bool hunt_is_folder(const char *path);
+/* Prints the report as `args` ask, or the error. Gives the exit status. */
+int hunt_run(const char *folder, const struct args *args);

@@ -1,0 +1,59 @@
+#include "kernel/build/dotconfig.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/file.h"
+#include "base/text.h"
+
+#define PREFIX "CONFIG_"
+#define SYMBOL_LETTERS "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_"
+
+void dotconfig_parse(const char *text, struct strmap *out)
+{
+    SCOPED(strlist_release) struct strlist lines = {0};
+
+    strlist_split(&lines, text, "\r\n");
+    for (size_t i = 0; i < lines.count; i++) {
+        char *value = lines.items[i];
+        const char *symbol = strsep(&value, "=");
+
+        if (value && text_starts(symbol, PREFIX) && !text_equal(value, "n"))
+            *VEC_ADD(out) = (struct strpair){text_copy(symbol), text_copy(value)};
+    }
+}
+
+bool dotconfig_read(const char *path, struct strmap *out, struct error *err)
+{
+    SCOPED(buf_release) struct buf text = {0};
+
+    if (!file_read(path, 8 << 20, &text, err))
+        return false;
+    dotconfig_parse(buf_str(&text), out);
+    return true;
+}
+
+const char *dotconfig_value(const struct strmap *config, const char *symbol)
+{
+    const char *value = strmap_get(config, symbol);
+
+    return value ? value : "n";
+}
+
+bool dotconfig_normalise(const char *symbol, const char *typed, char **out, struct error *err)
+{
+    char *end;
+
+    if (!text_starts(symbol, PREFIX) || !symbol[strlen(PREFIX)] ||
+        symbol[strspn(symbol, SYMBOL_LETTERS)])
+        return error_set(err, ERROR_USAGE, "'%s' is no symbol such as CONFIG_SLUB", symbol);
+    if (strpbrk(typed, "\r\n") || strcasecmp(typed, "on") == 0 || strcasecmp(typed, "off") == 0)
+        return error_set(err, ERROR_USAGE, "%s can be y, m, n, a number or one line of text",
+                         symbol);
+    (void)strtoll(typed, &end, 0);
+    if (strlen(typed) == 1 && strchr("yYmMnN", *typed))
+        *out = text_format("%c", *typed | ('a' - 'A'));
+    else
+        *out = text_format((*typed && !*end) || *typed == '"' ? "%s" : "\"%s\"", typed);
+    return true;
+}

@@ -1,0 +1,9 @@
+/* The sources of one kernel, as a git tree. */
+#pragma once
+
+#include "kernel/build/workspace.h"
+
+/* Sets kernel->tree and kernel->origin from its order. */
+bool sources_find(struct workspace *workspace, struct built_kernel *kernel, struct error *err);
+/* Touches only the files that differ from the last checkout. */
+bool sources_check_out(const struct workspace *workspace, const char *tree, struct error *err);
