@@ -22,6 +22,7 @@ struct pairing {
     const struct dataset *data;
     uint32_t first, count; /* the case's functions */
     size_t columns;
+    size_t siblings;        /* profiles whose intervals hold jointly */
     struct matrix sides[2]; /* the baseline, and the variant */
 };
 
@@ -115,7 +116,8 @@ static void name_functions(const struct pairing *pairing, struct profile *out)
         if (!is_user(pairing, row) && one.baseline + one.variant > least)
             *VEC_ADD(&out->functions) = one;
     }
-    const double t = estimate_critical_t((double)out->replicates - 1, out->functions.count);
+    const double t =
+        estimate_critical_t((double)out->replicates - 1, out->functions.count * pairing->siblings);
     for (size_t i = 0; i < out->functions.count; i++) {
         struct profile_row one = out->functions.items[i];
         const double reach = t * one.difference.error;
@@ -152,6 +154,10 @@ void profiles_build(const struct dataset *data, uint32_t baseline, struct profil
     const struct data_function *functions = data->functions.items;
     struct pairing place = {data};
 
+    for (size_t i = 0; i < data->functions.count; i++) {
+        if (i == 0 || functions[i].case_index != functions[i - 1].case_index)
+            place.siblings += data->variants.count - 1;
+    }
     for (size_t i = 0; i < data->function_samples.count; i++) {
         if (data->function_samples.items[i].replicate >= place.columns)
             place.columns = data->function_samples.items[i].replicate + 1;

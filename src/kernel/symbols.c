@@ -40,23 +40,48 @@ static void add_symbol(char *line, struct symbols *out)
 
     if (!(address >> 63) || strlen(rest) < 4)
         return;
-    char *name = rest + 3;
+    char *name = rest + 3, *module = strchr(name, '[');
+    if (module)
+        *strchrnul(++module, ']') = '\0';
     name[1 + strcspn(name + 1, ".\t ")] = '\0';
     const bool is_code =
         strchr("tTwW", rest[1]) && !text_equal(name, "_etext") && !text_equal(name, "_einittext");
-    *VEC_ADD(out) = (struct symbol){address, is_code ? name : FUNCTION_UNKNOWN};
+    *VEC_ADD(out) = (struct symbol){address,
+                                    text_equal(module, "bpf") ? FUNCTION_BPF
+                                    : is_code                 ? name
+                                                              : FUNCTION_UNKNOWN,
+                                    module};
 }
 
-/* "name 16384 0 - Live 0xffffffffc0000000" */
-static void add_module_end(const char *line, struct symbols *out)
+/* Of sorted symbols: the last at or before the address, or NULL. */
+static const struct symbol *find(const struct symbols *symbols, uint64_t address)
+{
+    size_t low = 0, high = symbols->count;
+
+    while (low < high) {
+        const size_t middle = low + (high - low) / 2;
+
+        if (symbols->items[middle].address <= address)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low > 0 ? &symbols->items[low - 1] : NULL;
+}
+
+/* "name 16384 0 - Live 0xffffffffc0000000". Since 6.4 a module is in pieces, and its size can reach
+ * into another. */
+static void add_module_end(const char *line, size_t sorted, struct symbols *out)
 {
     SCOPED(strlist_release) struct strlist fields = {0};
 
     strlist_split(&fields, line, " ");
-    if (fields.count >= 6)
-        *VEC_ADD(out) = (struct symbol){strtoull(fields.items[5], NULL, 16) +
-                                            strtoull(fields.items[1], NULL, 10),
-                                        FUNCTION_UNKNOWN};
+    if (fields.count < 6)
+        return;
+    const uint64_t end = strtoull(fields.items[5], NULL, 16) + strtoull(fields.items[1], NULL, 10);
+    const struct symbol *last = find(&(struct symbols){out->items, sorted}, end);
+    if (last && text_equal(last->module, fields.items[0]))
+        *VEC_ADD(out) = (struct symbol){end, FUNCTION_UNKNOWN};
 }
 
 void symbols_parse(char *kallsyms, const char *modules, struct symbols *out)
@@ -69,28 +94,19 @@ void symbols_parse(char *kallsyms, const char *modules, struct symbols *out)
     if (out->count == 0)
         return;
     strlist_split(&lines, modules, "\n");
-    for (size_t i = 0; i < lines.count; i++)
-        add_module_end(lines.items[i], out);
+    qsort(out->items, out->count, sizeof *out->items, by_address);
+    for (size_t i = 0, sorted = out->count; i < lines.count; i++)
+        add_module_end(lines.items[i], sorted, out);
     qsort(out->items, out->count, sizeof *out->items, by_address);
 }
 
 const char *symbols_function_at(const struct symbols *symbols, uint64_t address)
 {
-    size_t low = 0, high = symbols->count;
+    const struct symbol *symbol = find(symbols, address);
 
     if (!(address >> 63))
         return FUNCTION_USER;
-    while (low < high) {
-        const size_t middle = low + (high - low) / 2;
-
-        if (symbols->items[middle].address <= address)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low > 0 && address - symbols->items[low - 1].address < LONGEST_FUNCTION
-               ? symbols->items[low - 1].name
-               : FUNCTION_UNKNOWN;
+    return symbol && address - symbol->address < LONGEST_FUNCTION ? symbol->name : FUNCTION_UNKNOWN;
 }
 
 void symbols_release(struct symbols *symbols)

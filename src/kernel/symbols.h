@@ -5,8 +5,10 @@
 
 #include "base/memory.h"
 
-#define FUNCTION_USER "[user]"       /* all code outside the kernel */
-#define FUNCTION_UNKNOWN "[unknown]" /* kernel code without a symbol, such as a BPF filter's */
+#define FUNCTION_USER "[user]"          /* all code outside the kernel */
+#define FUNCTION_UNKNOWN "[unknown]"    /* kernel code without a symbol */
+#define FUNCTION_BPF "[bpf or seccomp]" /* they lie among each other, and a filter has no symbol \
+                                         */
 
 /* Instructions or seconds that were spent at an address. */
 struct hit {
@@ -22,6 +24,7 @@ struct hits {
 struct symbol {
     uint64_t address;
     const char *name;
+    const char *module; /* or NULL */
 };
 
 /* Owns the text, in which the names lie. All zeros is empty. */

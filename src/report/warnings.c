@@ -88,11 +88,11 @@ static void note_layouts(struct report *report, uint32_t host)
     const char *layouts = strmap_get(&report->data->hosts.items[host].facts, HOST_FACT_LAYOUTS);
 
     if (layouts)
-        notes_add(
-            &report->notes, "layouts",
-            "Each kernel was linked in %s code layouts, and the intervals include their noise. The "
-            "rounds that share a layout count as one round, so for more rounds raise --layouts.",
-            layouts);
+        notes_add(&report->notes, "layouts",
+                  "Each kernel, without its modules, was linked in %s code layouts, and the "
+                  "intervals include their noise. The rounds that share a layout count as one "
+                  "round, so for more rounds raise --layouts.",
+                  layouts);
     else if (report_host_basis(report, host) != BASIS_INSTRUCTIONS && compares_builds(report, host))
         notes_add(&report->notes, NOTE_ONE_LAYOUT,
                   "Code layout is not covered: two builds differ in that too, which alone can move "

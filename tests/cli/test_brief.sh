@@ -25,7 +25,7 @@ test_a_run_says_what_on_what_and_how_to_repeat_it() {
     mkdir -p private/place
     cp /bin/true private/place/job
     mail run --toggle seccomp --rounds 3 --trials 1 -o run.ktoll -- "$PWD/private/place/job" /dev/null
-    has flat "seccomp on, verified"
+    has flat "baseline (seccomp off, verified), seccomp (on, verified)"
     has flat "Linux $(uname -r)"
     grep -qE 'costs [-+][0-9.]+% \([-+][0-9.]+% to [-+][0-9.]+%\)' flat || fail "no interval: $(cat out)"
     has flat "ktoll run --toggle seccomp"

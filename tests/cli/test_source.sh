@@ -67,6 +67,11 @@ test_only_what_changed_is_built_again() {
     echo '#include "new.h"' >linux/main.c
     touch linux/new.h
     builds '#include new.h'
+    rm -r cache/ktoll/work
+    builds '#include new.h'
+    ln -s "$PWD/base.config" linux/outside
+    attempt 2
+    has err "'outside' is a link"
 }
 
 test_a_tree_needs_no_git() {
@@ -141,6 +146,23 @@ test_the_same_command_works_from_yaml() {
     has out "expect CONFIG_A=m"
 }
 
+# Nothing here boots, so it stops in its first step.
+test_a_bisection_does_not_mix_two_configurations() {
+    local bisect=(bisect --source linux --base-config base.config --good HEAD^ --bad HEAD --fail-above 2%
+        --target ssh://nowhere.invalid --allow-reboot --initrd missing -o hunt)
+    make_tree
+    git -C linux commit -q --allow-empty -m second
+    expect 2 "$KTOLL" "${bisect[@]}"
+    has err "ktoll resume hunt"
+    expect 2 "$KTOLL" resume hunt
+    has err "Step 1"
+    echo CONFIG_B=y >>base.config
+    expect 2 "$KTOLL" resume hunt
+    has err "changed since"
+    expect 2 "$KTOLL" "${bisect[@]}"
+    has err "other than this bisection"
+}
+
 # refused TEXT ARGUMENT...
 refused() {
     expect 2 "$KTOLL" "${@:2}"
@@ -157,7 +179,7 @@ test_options_that_do_not_fit_are_refused() {
     refused "has a --kernel" run --source linux --kernel image --rev HEAD
     refused "as many rounds" run --source linux --layouts 5 --rounds 3
     refused "top folder" run --source linux/scripts --boot manual
-    refused "make target" run --source linux --base-config no.such --boot manual
+    refused "make target" run --source linux --base-config localmodconfig --boot manual
     refused "one variant" run --profile -- true
     refused "needs --fail-above" "${ends[@]}"
     refused "same commit" "${ends[@]}" --fail-above 2%

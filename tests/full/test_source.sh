@@ -61,6 +61,14 @@ test_a_planted_loop_leads_the_profile() {
     json_is '.profiles[0].functions[0].difference / 1001 | . > 0.95 and . < 1.05'
 }
 
+test_twins_name_no_function() {
+    need_tree
+    expect 0 "$KTOLL" run --source "$TREE" "${COUNTED[@]}" --param probe=pipe-create,page-fault,fork-exec \
+        --rounds 3 --profile --format json --variant a --variant b
+    json_is '(.profiles | length) == 3 and all(.profiles[]; .functions == [])'
+    json_is 'none(.warnings[]; .code == "profile-off-count")'
+}
+
 test_a_patch_that_is_not_built_is_told_of() {
     need_tree
     printf -- '--- /dev/null\n+++ b/drivers/gpu/unused.c\n@@ -0,0 +1 @@\n+int unused;\n' >idle.patch

@@ -13,15 +13,18 @@ static void addresses_find_their_functions(void **state)
     SCOPED(symbols_release) struct symbols symbols;
 
     (void)state;
-    symbols_parse(text_copy("0000000000000000 A fixed_percpu_data\n"
-                            "ffffffff81000000 T _stext\n"
-                            "ffffffff81000000 T startup_64\n"
-                            "ffffffff81000100 t kfree.isra.0\n"
-                            "ffffffff81000200 t kfree.cold\n"
-                            "ffffffff81000300 T _etext\n"
-                            "ffffffffc0001000 t ovl_open\t[overlay]\n"
-                            "ffffffffc0000000 t ovl_first\t[overlay]\n"),
-                  "overlay 8192 1 - Live 0xffffffffc0000000\n", &symbols);
+    symbols_parse(
+        text_copy("0000000000000000 A fixed_percpu_data\n"
+                  "ffffffff81000000 T _stext\n"
+                  "ffffffff81000000 T startup_64\n"
+                  "ffffffff81000100 t kfree.isra.0\n"
+                  "ffffffff81000200 t kfree.cold\n"
+                  "ffffffff81000300 T _etext\n"
+                  "ffffffffc0100000 t bpf_prog_1_sd_devices\t[bpf]\n"
+                  "ffffffffc0001000 t ovl_open\t[overlay]\n"
+                  "ffffffffc0000000 t ovl_first\t[overlay]\n"),
+        "overlay 8192 1 - Live 0xffffffffc0000000\nsplit 12288 0 - Live 0xffffffffbfffe800\n",
+        &symbols);
     assert_string_equal(symbols_function_at(&symbols, 0x401000), FUNCTION_USER);
     assert_string_equal(symbols_function_at(&symbols, 0xffffffff81000000), "startup_64");
     assert_string_equal(symbols_function_at(&symbols, 0xffffffff810001ff), "kfree");
@@ -29,6 +32,7 @@ static void addresses_find_their_functions(void **state)
     assert_string_equal(symbols_function_at(&symbols, 0xffffffff81000301), FUNCTION_UNKNOWN);
     assert_string_equal(symbols_function_at(&symbols, 0xffffffffc0001fff), "ovl_open");
     assert_string_equal(symbols_function_at(&symbols, 0xffffffffc0002000), FUNCTION_UNKNOWN);
+    assert_string_equal(symbols_function_at(&symbols, 0xffffffffc0100400), FUNCTION_BPF);
 }
 
 static void hidden_addresses_give_no_symbols(void **state)

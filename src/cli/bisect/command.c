@@ -7,7 +7,6 @@
 #include "cli/command.h"
 #include "cli/console.h"
 #include "cli/show.h"
-#include "kernel/build/cache.h"
 #include "kernel/build/repository.h"
 #include "spec/options.h"
 #include "spec/request.h"
@@ -67,7 +66,6 @@ static bool create(const struct request *request, char **folder, struct error *e
     SCOPED(mem_free) char *bad = NULL;
     SCOPED(mem_free) char *here = getcwd(NULL, 0);
     SCOPED(strlist_release) struct strlist words = {0};
-    SCOPED(buf_release) struct buf all = {0};
 
     if (!source_commit(args_text(general, "source"), args_text(general, "good"), &good, err) ||
         !source_commit(args_text(general, "source"), args_text(general, "bad"), &bad, err))
@@ -75,12 +73,8 @@ static bool create(const struct request *request, char **folder, struct error *e
     if (text_equal(good, bad))
         return error_set(err, ERROR_USAGE, "--good and --bad are the same commit");
     request_words(request, NULL, &words);
-    buf_printf(&all, "%s %s ", good, bad);
-    strlist_quote(&all, &words);
-    SCOPED(mem_free) char *key = cache_key(buf_str(&all));
-    *folder = output ? text_copy(here ? path_beneath(output, here) : output)
-                     : text_format("bisect-%.8s.ktoll", key);
-    return hunt_create(*folder, good, bad, &words, err);
+    *folder = text_copy(output && here ? path_beneath(output, here) : output);
+    return hunt_create(folder, good, bad, &words, err);
 }
 
 static int run(const struct args *args)

@@ -1,14 +1,16 @@
 #include "cli/bisect/duel.h"
 
+#include <math.h>
 #include <unistd.h>
 
 #include "base/text.h"
 #include "cli/console.h"
 #include "cli/launch.h"
 #include "report/model.h"
+#include "report/numbers.h"
 #include "report/report.h"
 
-enum { MOST_ATTEMPTS = 4 };
+enum { MOST_ATTEMPTS = 4, MOST_LAYOUTS = 100 };
 
 static bool add_variant(struct request *request, const char *name, const char *commit,
                         struct error *err)
@@ -16,40 +18,55 @@ static bool add_variant(struct request *request, const char *name, const char *c
     return request_add(request, "variant", name, err) && request_add(request, "rev", commit, err);
 }
 
+/* More rounds would not narrow the noise of the same layouts. */
+static bool raise_effort(struct request *request, unsigned doublings, uint32_t rounds,
+                         struct error *err)
+{
+    const struct setting *given = args_find(&request->general, "layouts");
+    const struct setting *fixed = args_find(&request->general, "rounds");
+    const uint32_t layouts =
+        given ? (uint32_t)fmin((double)(given->whole << doublings), MOST_LAYOUTS) : 0;
+
+    if (!rounds && fixed && fixed->whole < layouts)
+        rounds = layouts;
+    if (rounds) {
+        args_drop(&request->general, "precision");
+        args_drop(&request->general, "budget");
+    }
+    return (!layouts || request_add(request, "layouts", say("%u", layouts).text, err)) &&
+           (!rounds || request_add(request, "rounds",
+                                   say("%u", rounds > layouts ? rounds : layouts).text, err));
+}
+
 /* With `rounds` 0, for the effort that the user asked for. */
-static bool prepare(const struct duel *duel, const char *path, uint32_t rounds, struct conduct *run,
-                    struct error *err)
+static bool prepare(const struct duel *duel, const char *path, unsigned attempt, uint32_t rounds,
+                    struct conduct *run, struct error *err)
 {
     SCOPED(launch_release) struct launch launch = {0};
     SCOPED(args_release) struct args args = {0};
-    SCOPED(mem_free) char *name = text_format("%.12s", duel->commit);
-    SCOPED(mem_free) char *count = text_format("%u", rounds);
     struct request *request = &launch.request;
 
     if (!args_parse(launch_groups, duel->words, &args, err) ||
         !request_read_flags(&args, request, err))
         return false;
-    if (!duel->may_profile)
+    if (!duel->is_final)
         args_drop(&request->general, "profile");
-    if (rounds) {
-        args_drop(&request->general, "precision");
-        args_drop(&request->general, "budget");
-    }
     if (!add_variant(request, duel->baseline_name, duel->baseline, err) ||
-        !add_variant(request, name, duel->commit, err) ||
-        (rounds && !request_add(request, "rounds", count, err)) ||
+        !add_variant(request, say("%.12s", duel->commit).text, duel->commit, err) ||
+        !raise_effort(request, attempt - 1 + duel->is_final, rounds, err) ||
         !args_add(&request->general, option_find(launch_groups, "output"), path, NULL, err))
         return false;
     launch_note_command("run", &launch);
     return launch_prepare(&launch, run, err);
 }
 
-static bool measure(const struct duel *duel, const char *path, uint32_t rounds, struct error *err)
+static bool measure(const struct duel *duel, const char *path, unsigned attempt, uint32_t rounds,
+                    struct error *err)
 {
     SCOPED(conduct_release) struct conduct run = {0};
 
     return (access(path, F_OK) == 0 ? launch_reopen(path, &run, err)
-                                    : prepare(duel, path, rounds, &run, err)) &&
+                                    : prepare(duel, path, attempt, rounds, &run, err)) &&
            conduct_measure(&run, err);
 }
 
@@ -108,8 +125,10 @@ bool duel_decide(const struct duel *duel, struct bisect_step *step, struct datas
 
         if (attempt > 1)
             console_say("%s Trying %u rounds.", step->reason, 2 * step->rounds);
-        if (!(access(path, F_OK) == 0 && reload(path, data, err) && is_finished(data)) &&
-            !(measure(duel, path, 2 * step->rounds, err) && reload(path, data, err)))
+        if (access(path, F_OK) == 0 && reload(path, data, err) && is_finished(data))
+            console_say("This was measured earlier, at %s.",
+                        strmap_get(&data->facts, FACT_STARTED));
+        else if (!measure(duel, path, attempt, 2 * step->rounds, err) || !reload(path, data, err))
             return false;
         if (!judge(data, step, err))
             return false;

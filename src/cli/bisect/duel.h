@@ -12,7 +12,7 @@ struct duel {
     const struct strlist *words; /* options of `run`, without variants */
     const char *folder;
     const char *baseline_name, *baseline, *commit;
-    bool may_profile;
+    bool is_final; /* it may be profiled, and has layouts that no step had */
 };
 
 /* Fills in all of `step` but its commit and subject, and replaces `data` with the last attempt. An

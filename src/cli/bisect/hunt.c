@@ -1,22 +1,27 @@
 #include "cli/bisect/hunt.h"
 
-#include <errno.h>
 #include <fcntl.h>
+#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/file.h>
 #include <unistd.h>
 
 #include "base/file.h"
+#include "base/hash.h"
 #include "base/text.h"
 #include "cli/bisect/duel.h"
 #include "cli/console.h"
 #include "cli/launch.h"
 #include "cli/show.h"
+#include "kernel/build/cache.h"
+#include "kernel/build/configure.h"
 #include "kernel/build/search.h"
+#include "kernel/build/toolchain.h"
 #include "report/numbers.h"
 
-/* The working folder, both commits and then the words, each ended by a NUL. */
+/* The working folder, both commits, a digest of the inputs and then the words, each ended by a NUL.
+ */
 #define ORDERS "bisection"
 
 struct hunt {
@@ -51,34 +56,58 @@ bool hunt_is_folder(const char *path)
     return access(orders, F_OK) == 0;
 }
 
-bool hunt_create(const char *folder, const char *good, const char *bad, const struct strlist *words,
+/* Steps that were built from other files, or by another compiler, must not be mixed. New. */
+static bool digest_inputs(const struct args *args, char **out, struct error *err)
+{
+    SCOPED(buf_release) struct buf all = {0};
+    SCOPED(strlist_release) struct strlist patches = {0};
+    bool ok = toolchain_check(NULL, err) && toolchain_describe(&all, err) &&
+              configure_read_base(
+                  &(struct build_site){.base_config = args_text(args, "base-config")}, &all, err);
+
+    args_all(args, "patch", &patches);
+    for (size_t i = 0; ok && i < patches.count; i++)
+        ok = file_read(patches.items[i], SIZE_MAX, &all, err);
+    *out = cache_key(buf_str(&all));
+    return ok;
+}
+
+bool hunt_create(char **folder, const char *good, const char *bad, const struct strlist *words,
                  struct error *err)
 {
     SCOPED(mem_free) char *here = path_absolute(".");
-    SCOPED(mem_free) char *path = text_format("%s/" ORDERS, folder);
+    SCOPED(mem_free) char *inputs = NULL;
+    SCOPED(args_release) struct args args = {0};
     SCOPED(buf_release) struct buf orders = {0}, earlier = {0};
     SCOPED(strlist_release) struct strlist names = {0};
 
-    buf_printf(&orders, "%s%c%s%c%s%c", here, 0, good, 0, bad, 0);
+    if (!args_parse(launch_groups, words, &args, err) || !digest_inputs(&args, &inputs, err))
+        return false;
+    buf_printf(&orders, "%s%c%s%c%s%c%s%c", here, 0, good, 0, bad, 0, inputs, 0);
     for (size_t i = 0; i < words->count; i++)
         buf_add(&orders, words->items[i], strlen(words->items[i]) + 1);
-    if (!dir_make(folder, 0755, err) || !dir_list(folder, &names, err)) {
+    if (!*folder)
+        *folder = text_format("bisect-%08" PRIx32 ".ktoll",
+                              (uint32_t)hash_bytes(orders.data, orders.size));
+    if (!dir_make(*folder, 0755, err) || !dir_list(*folder, &names, err)) {
         err->kind = ERROR_USAGE;
         return error_hint(err, "A bisection keeps its results in a folder.");
     }
+    SCOPED(mem_free) char *path = text_format("%s/" ORDERS, *folder);
     if (names.count == 0)
         return file_write(path, orders.data, orders.size, 0644, err);
     return (file_read(path, orders.size + 1, &earlier, err) && earlier.size == orders.size &&
             memcmp(earlier.data, orders.data, orders.size) == 0) ||
            error_set(err, ERROR_USAGE,
                      "'%s' holds something other than this bisection; name a new folder with -o",
-                     folder);
+                     *folder);
 }
 
 static bool open_hunt(struct hunt *hunt, const char *folder, struct error *err)
 {
     SCOPED(mem_free) char *path = text_format("%s/" ORDERS, folder);
-    const char *heads[3] = {0};
+    SCOPED(mem_free) char *inputs = NULL;
+    const char *heads[4] = {0};
     size_t count = 0;
 
     if (!file_read(path, 16 << 20, &hunt->orders, err))
@@ -95,6 +124,12 @@ static bool open_hunt(struct hunt *hunt, const char *folder, struct error *err)
     if (!args_parse(launch_groups, &hunt->words, &hunt->args, err) || !heads[0] ||
         !args_text(&hunt->args, "source"))
         return error_set(err, ERROR_USAGE, "'%s' is damaged", path);
+    if (!digest_inputs(&hunt->args, &inputs, err))
+        return false;
+    if (!text_equal(inputs, heads[3]))
+        return error_set(err, ERROR_USAGE,
+                         "the base configuration, a patch or the compiler has changed since this "
+                         "bisection began; put it back, or start a new one");
     hunt->good = heads[1];
     hunt->bad = heads[2];
     hunt->folder = path_absolute(folder);
@@ -106,7 +141,16 @@ static bool open_hunt(struct hunt *hunt, const char *folder, struct error *err)
     return search_start(&hunt->search, hunt->good, hunt->bad, err);
 }
 
-/* The first step measures the two ends, so a later failure is taken for the commit's own. */
+/* An error names the variant whose build, boot or trial failed. Any other would repeat at every
+ * commit. */
+static bool is_fault_of(const char *commit, const struct error *err)
+{
+    SCOPED(mem_free) char *culprit = text_format("variant '%.12s'", commit);
+
+    return err->kind != ERROR_INTERRUPTED && err->kind != ERROR_PAUSED &&
+           strstr(err->message, culprit) && !strstr(err->message, "No space left on device");
+}
+
 static bool take_step(struct hunt *hunt, const char *commit, size_t candidates, struct error *err)
 {
     const bool is_first = hunt->found.steps.count == 0;
@@ -120,7 +164,7 @@ static bool take_step(struct hunt *hunt, const char *commit, size_t candidates, 
     console_say("Step %zu, with %zu commit%s left: %.12s %s", hunt->found.steps.count, candidates,
                 plural(candidates), commit, step->subject);
     if (!duel_decide(&duel, step, is_first ? &hunt->shown : &data, err)) {
-        if (is_first || err->kind == ERROR_INTERRUPTED || err->kind == ERROR_PAUSED)
+        if (is_first || !is_fault_of(commit, err))
             return false;
         text_assign(&step->reason, err->message);
     }

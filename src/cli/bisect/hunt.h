@@ -4,9 +4,9 @@
 
 #include "spec/option.h"
 
-/* Makes the folder, unless it holds this very bisection. `words` are the options of `run`; both
- * commits are full ids. */
-bool hunt_create(const char *folder, const char *good, const char *bad, const struct strlist *words,
+/* Makes the folder, unless it holds this very bisection. If *folder is NULL, it gets a new name
+ * that follows from the rest. `words` are the options of `run`; both commits are full ids. */
+bool hunt_create(char **folder, const char *good, const char *bad, const struct strlist *words,
                  struct error *err);
 bool hunt_is_folder(const char *path);
 /* Prints the report as `args` ask, or the error. Gives the exit status. */

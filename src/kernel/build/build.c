@@ -56,7 +56,7 @@ static bool prepare(const struct workspace *workspace, const struct buf *base,
     SCOPED(strmap_release) struct strmap config = {0};
 
     workspace_tell(workspace, "Configuring '%s'.", kernel->name);
-    return sources_check_out(workspace, kernel->tree, err) &&
+    return sources_check_out(workspace, kernel->tree, err) && sources_check_links(workspace, err) &&
            (!workspace->site->layouts || layout_check_tree(workspace, err)) &&
            (access(image, F_OK) == 0 ||
             (configure_kernel(workspace, base, &kernel->order->kconfig, err) &&
@@ -125,7 +125,7 @@ bool kernels_build(const struct build_site *site, struct built_kernel *kernels, 
     bool ok = toolchain_check(NULL, err) && configure_read_base(site, &base, err) &&
               toolchain_describe(&shared, err) && workspace_open(&workspace, site, err);
 
-    buf_printf(&shared, "%s\n%s", buf_str(&base),
+    buf_printf(&shared, "%s%s\n%s", buf_str(&workspace.identity), buf_str(&base),
                site->base_config && site->for_guests ? guest_config_text : "");
     for (size_t i = 0; ok && i < count; i++) {
         ok = sources_find(&workspace, &kernels[i], err) || blame(&kernels[i], err);

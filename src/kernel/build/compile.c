@@ -80,7 +80,8 @@ static bool record_code(const struct workspace *workspace, const char *key,
     SCOPED(tool_release) struct tool summer = {0};
     SCOPED(mem_free) char *path = cache_file(key, CACHE_CODE);
 
-    strlist_add_all(&summer.words, "-C", workspace->out, "cksum", "vmlinux.o", NULL);
+    strlist_add_all(&summer.words, "-C", workspace->out, "sh", "-c",
+                    "cksum vmlinux.o $(find arch -name vmlinux.lds) \"$@\"", "sh", NULL);
     strlist_extend(&summer.words, modules);
     if (!tool_run(&summer, ERROR_FAILED, err))
         return false;

@@ -13,6 +13,16 @@ static bool names_targets(const struct build_site *site)
     return site->base_config && *site->base_config != '/';
 }
 
+/* The others ask questions, or depend on the machine or on chance, so their names would be no keys.
+ */
+static bool is_fixed_target(const char *name)
+{
+    return !strchr("-.", *name) && !strpbrk(name, "=$") && !text_equal(name, "olddefconfig") &&
+           (text_ends(name, "defconfig") || text_ends(name, ".config") ||
+            text_equal(name, "tinyconfig") ||
+            (text_starts(name, "all") && text_ends(name, "config")));
+}
+
 static bool check_targets(const char *text, struct error *err)
 {
     SCOPED(strlist_release) struct strlist targets = {0};
@@ -20,11 +30,11 @@ static bool check_targets(const char *text, struct error *err)
 
     strlist_split(&targets, text, " ");
     for (size_t i = 0; i < targets.count; i++)
-        ok = ok && text_ends(targets.items[i], "config") && !strchr("-.", *targets.items[i]) &&
-             !strpbrk(targets.items[i], "=$");
+        ok = ok && is_fixed_target(targets.items[i]);
     return (ok && targets.count) ||
            error_set(err, ERROR_USAGE,
-                     "--base-config '%s' is neither a file nor a make target such as defconfig",
+                     "--base-config '%s' is neither a file nor a make target that always gives the "
+                     "same, such as defconfig",
                      text);
 }
 

@@ -129,3 +129,16 @@ bool sources_check_out(const struct workspace *workspace, const char *tree, stru
                           err, "read-tree", "--reset", "-u", tree, NULL) ||
            error_wrap(err, "cannot copy the sources to '%s'", workspace->tree);
 }
+
+bool sources_check_links(const struct workspace *workspace, struct error *err)
+{
+    SCOPED(tool_release) struct tool find = {0};
+
+    strlist_add_all(&find.words, "find", workspace->tree, "-lname", "/*", "-printf", "%P", "-quit",
+                    NULL);
+    return tool_run(&find, ERROR_FAILED, err) &&
+           (find.said.size == 0 || error_set(err, ERROR_USAGE,
+                                             "'%s' is a link out of the tree, so a change behind "
+                                             "it would go unseen; put the files there",
+                                             buf_str(&find.said)));
+}

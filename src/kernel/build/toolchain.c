@@ -105,8 +105,9 @@ bool toolchain_check(const struct strmap *config, struct error *err)
 
 bool toolchain_describe(struct buf *out, struct error *err)
 {
-    static const char *const variables[] = {"ARCH",    "CROSS_COMPILE", "LLVM",    "LLVM_IAS",
-                                            "KCFLAGS", "KCPPFLAGS",     "KAFLAGS", "KRUSTFLAGS"};
+    static const char *const variables[] = {"ARCH",     "CROSS_COMPILE", "LLVM",
+                                            "LLVM_IAS", "KCFLAGS",       "KCPPFLAGS",
+                                            "KAFLAGS",  "KRUSTFLAGS",    "CLANG_AUTOFDO_PROFILE"};
 
     for (size_t i = 0; i < COUNT_OF(variables); i++)
         buf_printf(out, "%s=%s\n", variables[i], variable(variables[i]));

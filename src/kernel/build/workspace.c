@@ -59,6 +59,15 @@ static bool take_lock(struct workspace *workspace, struct error *err)
     return true;
 }
 
+static bool find_identity(struct workspace *workspace, struct error *err)
+{
+    SCOPED(mem_free) char *path = text_format("%s/ktoll-identity", workspace->out);
+
+    return (access(path, F_OK) == 0 ||
+            workspace_copy_file("/proc/sys/kernel/random/uuid", path, err)) &&
+           file_read(path, 64, &workspace->identity, err);
+}
+
 bool workspace_open(struct workspace *workspace, const struct build_site *site, struct error *err)
 {
     *workspace = (struct workspace){.site = site, .lock = -1};
@@ -75,7 +84,8 @@ bool workspace_open(struct workspace *workspace, const struct build_site *site, 
     workspace->out = text_format("%s/out", workspace->folder);
     workspace->repository = (struct repository){workspace->source, workspace->git};
     return dir_make(workspace->tree, 0755, err) && dir_make(workspace->out, 0755, err) &&
-           take_lock(workspace, err) && repository_open(&workspace->repository, err);
+           take_lock(workspace, err) && find_identity(workspace, err) &&
+           repository_open(&workspace->repository, err);
 }
 
 void workspace_release(struct workspace *workspace)
@@ -88,6 +98,7 @@ void workspace_release(struct workspace *workspace)
     free(workspace->tree);
     free(workspace->out);
     free(workspace->as_it_is);
+    buf_release(&workspace->identity);
 }
 
 void workspace_make(const struct workspace *workspace, struct tool *make)

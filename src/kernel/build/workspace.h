@@ -13,6 +13,8 @@ struct workspace {
     char *git, *tree, *out;
     struct repository repository;
     int lock;
+    /* Drawn when `out` is made, as are the seed of RANDSTRUCT and the key that signs modules. */
+    struct buf identity;
     char *as_it_is; /* the id of the user's files, once known */
 };
 

@@ -94,7 +94,7 @@ static void write_cut(struct page *page, const struct draft *draft, enum cut cut
                                       [PROSE_DETAIL] = CUT_COMMAND,
                                       [PROSE_ALERT] = CUT_WORDS_OF_ALERTS,
                                       [PROSE_ITEM] = CUT_CASES,
-                                      [PROSE_SMALL] = CUT_CASES};
+                                      [PROSE_SMALL] = CUT_CONTEXT};
     const char *command = strmap_get(&page->report->data->facts, FACT_COMMAND);
     size_t seen = 0;
     bool is_cut = command && cut >= CUT_COMMAND;

@@ -102,11 +102,13 @@ void section_profiles(struct page *page)
         add_profile(page, &page->report->profiles.items[i]);
 }
 
-static double weight_of(const struct profile *profile)
+static double cost_of(const struct report *report, const struct profile *profile)
 {
-    return profile->functions.count ? fabs(profile->kernel.difference.value) /
-                                          (profile->kernel.baseline + profile->user.baseline)
-                                    : -1;
+    const struct analysis *analysis = &report->analysis;
+    const struct comparison *one = analysis_comparison(
+        analysis, analysis->cases[profile->case_index].primary, profile->variant);
+
+    return one && one->judgement.cost.defined ? one->judgement.cost.value : -INFINITY;
 }
 
 void section_top_functions(struct page *page)
@@ -118,10 +120,11 @@ void section_top_functions(struct page *page)
     if (report->profiles.count == 0)
         return;
     for (size_t i = 1; i < report->profiles.count; i++)
-        top = weight_of(&report->profiles.items[i]) > weight_of(top) ? &report->profiles.items[i]
-                                                                     : top;
+        top = cost_of(report, &report->profiles.items[i]) > cost_of(report, top)
+                  ? &report->profiles.items[i]
+                  : top;
     if (top->functions.count == 0) {
-        page_prose(page, PROSE_DETAIL, "No kernel function differs by more than its noise.");
+        page_prose(page, PROSE_SMALL, "No kernel function differs by more than its noise.");
         return;
     }
     SCOPED(mem_free) char *measure = name_measure(report, top);
@@ -131,6 +134,6 @@ void section_top_functions(struct page *page)
             &list, "%s%s %s", i ? ", " : "", top->functions.items[i].name,
             say_change_and_reach(&top->functions.items[i].difference, scale_of(report, top), "+/-")
                 .text);
-    page_prose(page, PROSE_DETAIL, "Top functions%s%s, in %s: %s.", name.size ? " of " : "",
+    page_prose(page, PROSE_SMALL, "Top functions%s%s, in %s: %s.", name.size ? " of " : "",
                buf_str(&name), measure, buf_str(&list));
 }

@@ -47,13 +47,14 @@ bool profiling_run(struct visit *visit, size_t case_index, double timed_s, struc
     struct fixture *fixture = visit->fixture;
     uint32_t *stride = &fixture->cases[case_index].profile_stride;
     const uint32_t round = visit->record->round;
+    const uint32_t pass = (round - 1) / (fixture->spec->layouts ? fixture->spec->layouts : 1);
     const double began = clock_now();
     SCOPED(buf_release) struct buf report = {0};
     struct hits hits = {0};
     double units;
 
     if (fixture->workload.basis == BASIS_INSTRUCTIONS ||
-        (*stride && round > ROUNDS_ALWAYS_SAMPLED && round % *stride != 0))
+        (*stride && round > ROUNDS_ALWAYS_SAMPLED && pass % *stride != 0))
         return true;
     if (!counting_sample(visit, case_index, &report, &units, err) ||
         !check_report(visit, buf_str(&report), err))
