@@ -106,18 +106,11 @@ test_a_bisection_outlasts_a_kill_and_broken_commits() {
     expect 0 "$KTOLL" resume hunt --format json
     json_is ".bisect | .commit == \"$(commit c11)\" and .confirmed"
     json_is 'any(.bisect.steps[]; .result == "skip" and (.reason | contains("#error planted")))'
+    json_is 'any(.bisect.steps[]; .result == "skip" and (.reason | contains("not syncing: planted")))'
     json_is ".baseline == \"parent\" and any(.variants[0].proofs[]; .wanted == \"$(commit c10 | cut -c 1-12)\")"
     [ ! -e "$TREE/.git/BISECT_LOG" ] || fail "it bisected in the user's repository"
     expect 0 "$KTOLL" resume hunt
     has out 'The first bad commit is'
-}
-
-test_a_commit_that_does_not_boot_is_skipped() {
-    need_tree
-    expect 0 "$KTOLL" bisect --source "$TREE" --good c10 --bad c13 --fail-above 2% "${COUNTED[@]}" \
-        --param probe=syscall --rounds 3 --format json
-    json_is ".bisect.commit == \"$(commit c11)\""
-    json_is 'any(.bisect.steps[]; .result == "skip" and (.reason | contains("panic")))'
 }
 
 test_ends_that_do_not_differ_name_no_commit() {
