@@ -5,10 +5,11 @@
 
 #include "base/memory.h"
 
-#define FUNCTION_USER "[user]"          /* all code outside the kernel */
-#define FUNCTION_UNKNOWN "[unknown]"    /* kernel code without a symbol */
-#define FUNCTION_BPF "[bpf or seccomp]" /* they lie among each other, and a filter has no symbol \
-                                         */
+#define FUNCTION_USER "[user]"       /* all code outside the kernel */
+#define FUNCTION_UNKNOWN "[unknown]" /* kernel code without a symbol */
+#define FUNCTION_BPF                                                            \
+    "[bpf or seccomp]" /* they lie among each other, and a filter has no symbol \
+                        */
 
 /* Instructions or seconds that were spent at an address. */
 struct hit {

@@ -25,6 +25,7 @@ struct data_case {
     struct strmap params;
     const char *unit_of_work; /* static, or NULL; this and the next are from workloads_annotate */
     bool is_probe;
+    bool has_units; /* a command whose figures are for one of its --units */
 };
 
 enum turn_taking { TURNS_UNKNOWN, TURNS_NOT_TAKEN, TURNS_TAKEN };
@@ -105,6 +106,7 @@ struct dataset {
 /* Before a case's index in the plan: "*", or the metrics that it took in turns, with commas. */
 #define HOST_FACT_TURNS "turns/"
 #define HOST_FACT_TURNS_RECORDED "turns-recorded" /* present if a case without that took none */
+#define HOST_FACT_UNITS "units/"    /* before a case's index in the plan: its --units */
 #define HOST_FACT_LAYOUTS "layouts" /* how many; the rounds that share one are loaded as one */
 
 /* From 0, for a round from 1. */

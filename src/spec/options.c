@@ -82,6 +82,16 @@ static const struct option_def workload_rows[] = {
      "Sweep a parameter; all combinations become cases. {NAME}, {variant} and {dir} expand in a "
      "command.",
      .repeats = true, .suggest = suggest_params, .apply = apply_param},
+    {"server", OPTION_TEXT, "CMD",
+     "A shell line for a server that stays in the foreground. It gets the variant, and the command "
+     "is its client. {port} is a free port.",
+     IN_WORKLOAD(server)},
+    {"ready", OPTION_TEXT, "CMD",
+     "A shell line that succeeds once the server is up. The default waits for {port} to open.",
+     IN_WORKLOAD(ready)},
+    {"units", OPTION_COUNT, "N",
+     "The units of work in one trial of the command; figures are then for one unit.", .least = 1,
+     .most = UINT32_MAX, IN_WORKLOAD(units)},
     {"prepare", OPTION_TEXT, "CMD", "An untimed shell line before each trial.",
      IN_WORKLOAD(prepare)},
     {"cleanup", OPTION_TEXT, "CMD", "An untimed shell line after each trial.",

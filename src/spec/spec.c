@@ -46,6 +46,8 @@ static void workload_release(struct workload_spec *workload)
     free(workload->prepare);
     free(workload->cleanup);
     free(workload->setup);
+    free(workload->server);
+    free(workload->ready);
     free(workload->teardown);
     free(workload->cpus);
     free(workload->read);

@@ -231,6 +231,17 @@ static bool fit_to_counting(struct workload_spec *workload, struct error *err)
                       "with --primary instructions.");
 }
 
+static bool add_server(struct workload_spec *workload, struct error *err)
+{
+    if (workload->ops != workload_for_commands() && (workload->server || workload->units))
+        return error_set(err, ERROR_USAGE, "%s is for a command, and not for the workload %s",
+                         workload->server ? "--server" : "--units", workload->ops->name);
+    if (workload->server)
+        workload->ops = workload_for_clients();
+    return workload->server || !workload->ready ||
+           error_set(err, ERROR_USAGE, "--ready needs a --server");
+}
+
 static bool add_workload(struct spec *spec, const struct sections *workloads, size_t index,
                          struct error *err)
 {
@@ -255,7 +266,7 @@ static bool add_workload(struct spec *spec, const struct sections *workloads, si
             return setting_blame(setting, err);
     }
     if (workload->command.count || workload->ops != workload_for_commands())
-        return true;
+        return add_server(workload, err);
     error_record(err, ERROR_USAGE, "there is no command to measure; give it after '--'");
     return setting_blame(own->settings.items, err);
 }

@@ -62,7 +62,7 @@ static void add_measurements(struct dataset *out, const struct dataset *part, ui
         struct data_case *to = VEC_ADD(&out->cases);
 
         *to = (struct data_case){first_host + from->host, text_copy(from->workload),
-                                 text_copy(from->title)};
+                                 text_copy(from->title), .has_units = from->has_units};
         strmap_merge(&to->params, &from->params);
     }
     for (size_t i = 0; i < part->series.count; i++) {

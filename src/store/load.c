@@ -91,6 +91,12 @@ static void load_hosts(struct load *load)
         host->layouts = layouts ? (uint32_t)strtoul(layouts, NULL, 10) : 0;
         format_read_cases(sql, index, data);
         load->cases_per_host = data->cases.count - host->first_case;
+        for (size_t i = 0; i < load->cases_per_host; i++) {
+            SCOPED(mem_free) char *key = text_format(HOST_FACT_UNITS "%zu", i);
+
+            data->cases.items[host->first_case + i].has_units =
+                strmap_get(&data->hosts.items[index].facts, key) != NULL;
+        }
     }
 }
 

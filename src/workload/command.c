@@ -1,14 +1,15 @@
 /* Workload `command`: the user's own program. */
+#include "workload/command.h"
+
 #include "base/text.h"
-#include "link/files.h"
 #include "link/jobs.h"
 #include "workload/output_metrics.h"
 #include "workload/placeholders.h"
 #include "workload/steps.h"
 #include "workload/visit.h"
 
-static bool parse(const struct workload_spec *spec, const struct workload_case *a_case,
-                  struct error *err)
+bool command_parse(const struct workload_spec *spec, const struct workload_case *a_case,
+                   struct error *err)
 {
     (void)a_case;
     for (size_t i = 0; i < spec->sweeps.count; i++) {
@@ -39,7 +40,7 @@ static char *results_path(const struct workload_visit *visit, const struct workl
 static bool open_visit(struct workload_visit *visit, struct error *err)
 {
     (void)err;
-    visit->state = mem_new(1, sizeof(struct remote_info));
+    visit->state = mem_new(1, sizeof(struct command_visit));
     return true;
 }
 
@@ -56,8 +57,8 @@ static bool reads_output(const struct workload_spec *spec)
     return spec->read || spec->metrics.count > 0;
 }
 
-static bool describe(struct workload_visit *visit, const struct workload_case *a_case,
-                     struct trial *out, struct error *err)
+bool command_describe(struct workload_visit *visit, const struct workload_case *a_case,
+                      struct trial *out, struct error *err)
 {
     const struct workload_spec *spec = visit->fixture->spec;
     SCOPED(strmap_release) struct strmap values = {0};
@@ -69,7 +70,8 @@ static bool describe(struct workload_visit *visit, const struct workload_case *a
     text_assign(&out->job.cpus, spec->cpus);
     out->job.timeout_s = spec->timeout_s;
     out->job.output_is_read = reads_output(spec);
-    return !path || link_stat(visit->fixture->link, path, visit->state, err);
+    return !path || link_stat(visit->fixture->link, path,
+                              &((struct command_visit *)visit->state)->results_file, err);
 }
 
 /* Most programs do not mind a failed write. A file that a full disk cut off ends with a block. */
@@ -105,7 +107,7 @@ static bool fetch_text(struct link *link, const char *path, struct buf *out, str
 static bool fetch_results(const struct workload_visit *visit, const char *path, struct buf *out,
                           struct error *err)
 {
-    const struct remote_info *before = visit->state;
+    const struct remote_info *before = &((const struct command_visit *)visit->state)->results_file;
     struct remote_info now;
 
     if (!link_stat(visit->fixture->link, path, &now, err))
@@ -118,21 +120,20 @@ static bool fetch_results(const struct workload_visit *visit, const char *path, 
     return fetch_text(visit->fixture->link, path, out, err);
 }
 
-static bool read_trial(struct workload_visit *visit, const struct workload_case *a_case,
-                       const struct trial *trial, const struct job_result *result,
-                       struct trial_outcome *out, struct error *err)
+bool command_read_output(struct workload_visit *visit, const struct workload_case *a_case,
+                         const struct trial *trial, const struct job_result *result,
+                         struct trial_outcome *out, struct error *err)
 {
     const struct workload_fixture *fixture = visit->fixture;
     SCOPED(mem_free) char *path = results_path(visit, a_case);
     SCOPED(buf_release) struct buf output = {0};
     SCOPED(buf_release) struct buf file = {0};
 
-    workload_read_usage(result, &out->readings);
     if (result->leftovers > 0)
         notes_add(fixture->notes, "leftover-processes",
                   "The command left processes running. Its wall time ends with its first process, "
                   "and the rest were killed then. Have it wait for them, or start a server with "
-                  "--setup.");
+                  "--server.");
     if (!reads_output(fixture->spec))
         return true;
     if (!fetch_text(fixture->link, trial->job.output, &output, err))
@@ -144,6 +145,24 @@ static bool read_trial(struct workload_visit *visit, const struct workload_case 
            link_add_log_tail(fixture->link, path ? path : trial->job.output, err);
 }
 
+double command_units(const struct workload_spec *spec)
+{
+    return spec->units ? spec->units : 1;
+}
+
+static bool read_trial(struct workload_visit *visit, const struct workload_case *a_case,
+                       const struct trial *trial, const struct job_result *result,
+                       struct trial_outcome *out, struct error *err)
+{
+    out->units = command_units(visit->fixture->spec);
+    workload_read_usage(result, &out->readings);
+    for (size_t i = 0; i < out->readings.count; i++) {
+        if (!text_equal(out->readings.items[i].metric.name, "max_rss"))
+            out->readings.items[i].value /= out->units;
+    }
+    return command_read_output(visit, a_case, trial, result, out, err);
+}
+
 const struct workload_ops workload_command = {
     .name = "command",
     .summary = "your own program, given after --",
@@ -151,9 +170,9 @@ const struct workload_ops workload_command = {
     .slicing = SLICING_ON_REQUEST,
     .budget_s = 60,
     .warmup = 1,
-    .parse = parse,
+    .parse = command_parse,
     .open = open_visit,
-    .describe = describe,
+    .describe = command_describe,
     .read = read_trial,
     .close = close_visit,
 };

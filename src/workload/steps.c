@@ -26,11 +26,15 @@ void steps_placeholders(const struct workload_visit *visit, const struct workloa
     }
     strmap_set(out, "variant", visit->variant);
     strmap_set(out, "dir", visit->dir);
+    if (visit->port)
+        strmap_setf(out, "port", "%u", visit->port);
 }
 
 bool steps_mention_per_visit(const struct workload_spec *spec, const char *name)
 {
-    return placeholder_is_in_shell_line(spec->setup, name) ||
+    return placeholder_is_in_shell_line(spec->server, name) ||
+           placeholder_is_in_shell_line(spec->ready, name) ||
+           placeholder_is_in_shell_line(spec->setup, name) ||
            placeholder_is_in_shell_line(spec->teardown, name);
 }
 
@@ -42,8 +46,8 @@ bool steps_mention(const struct workload_spec *spec, const char *name)
            placeholder_is_in_word(spec->read, name) || steps_mention_per_visit(spec, name);
 }
 
-static void describe_step(const struct workload_visit *visit, const struct workload_case *a_case,
-                          const char *name, const char *line, struct job *job)
+void steps_describe(const struct workload_visit *visit, const struct workload_case *a_case,
+                    const char *name, const char *line, struct job *job)
 {
     const struct workload_fixture *fixture = visit->fixture;
     SCOPED(strmap_release) struct strmap values = {0};
@@ -63,7 +67,7 @@ static bool run_step(const struct workload_visit *visit, const struct workload_c
 
     if (!line)
         return true;
-    describe_step(visit, a_case, name, line, &job);
+    steps_describe(visit, a_case, name, line, &job);
     workload_apply_variant(visit, &job);
     /* After Ctrl-C nothing else could end a step that hangs. */
     if (interrupt_has_come() && job.timeout_s <= 0)
@@ -81,7 +85,7 @@ bool steps_setup(struct workload_visit *visit, struct error *err)
 
     if (!visit->fixture->spec->setup)
         return true;
-    describe_step(visit, NULL, "setup", visit->fixture->spec->setup, &job);
+    steps_describe(visit, NULL, "setup", visit->fixture->spec->setup, &job);
     if (workload_start_service(visit, &job, &name, err) &&
         link_wait(link, name, job.timeout_s > 0 ? job.timeout_s : forever_s, &result, err) &&
         link_require_success(link, &job, &result, err))

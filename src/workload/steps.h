@@ -20,3 +20,7 @@ bool steps_prepare(const struct workload_visit *visit, const struct workload_cas
                    struct error *err);
 bool steps_cleanup(const struct workload_visit *visit, const struct workload_case *a_case,
                    struct error *err);
+
+/* The job for a shell line, with its log, and without the variant. `a_case` may be NULL. */
+void steps_describe(const struct workload_visit *visit, const struct workload_case *a_case,
+                    const char *name, const char *line, struct job *job);

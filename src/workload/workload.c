@@ -4,6 +4,7 @@
 #include "base/unknown.h"
 
 extern const struct workload_ops workload_command;
+extern const struct workload_ops workload_served_command;
 extern const struct workload_ops workload_probes;
 extern const struct workload_ops workload_oltp;
 extern const struct workload_ops workload_lio;
@@ -44,6 +45,11 @@ const struct workload_ops *workload_for_commands(void)
     return &workload_command;
 }
 
+const struct workload_ops *workload_for_clients(void)
+{
+    return &workload_served_command;
+}
+
 void workloads_annotate(struct dataset *data)
 {
     for (size_t i = 0; i < data->cases.count; i++) {
@@ -52,7 +58,7 @@ void workloads_annotate(struct dataset *data)
         struct error imported;
 
         if (workload_find(a_case->workload, &ops, &imported)) {
-            a_case->unit_of_work = ops->unit_of_work;
+            a_case->unit_of_work = a_case->has_units ? "unit" : ops->unit_of_work;
             a_case->is_probe = ops->is_probe_set;
         }
     }

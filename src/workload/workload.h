@@ -37,6 +37,8 @@ struct workload_spec {
     struct strlist command;
     char *prepare, *cleanup; /* shell lines around each trial */
     char *setup, *teardown;  /* and around each visit */
+    char *server, *ready;    /* shell lines; the command is then the client */
+    uint32_t units;          /* of work in a trial of the command; 0 if not given */
     int32_t warmup;          /* untimed trials before the first round; -1 for the default */
     double timeout_s;
     char *cpus;
@@ -74,8 +76,9 @@ struct workload_fixture {
     bool changes_processes; /* some variant has a process switch or an environment of its own */
     /* How many visits may be open at once: variant_count or 1. `set_up` may lower it to 1. */
     size_t slots;
-    bool takes_short_trials; /* asks for visits to be open together, with trials in turn */
-    uint32_t trials;         /* if above 0, replaces the default of its workload_ops */
+    const char *why_one_slot; /* static; NULL if it is for want of room */
+    bool takes_short_trials;  /* asks for visits to be open together, with trials in turn */
+    uint32_t trials;          /* if above 0, replaces the default of its workload_ops */
     void *state;
 };
 
@@ -88,7 +91,8 @@ enum trial_purpose {
     PURPOSE_BESIDE_TURNS, /* a whole trial a fifth as long, with every metric */
 };
 
-/* One fresh entry into a variant, for one fixture. The round loop owns it; hooks set only `state`.
+/* One fresh entry into a variant, for one fixture. The round loop owns it; hooks set only `port`
+ * and `state`.
  */
 struct workload_visit {
     struct workload_fixture *fixture;
@@ -100,6 +104,7 @@ struct workload_visit {
     const struct strlist *env;
     struct strlist services;    /* see workload_start_service */
     enum trial_purpose purpose; /* of the trial that is being described */
+    uint16_t port;              /* for {port}, or 0 */
     void *state;
 };
 
@@ -180,5 +185,7 @@ bool workload_find(const char *name, const struct workload_ops **out, struct err
 /* The one that runs where the user names none, and the one that runs a user's command. */
 const struct workload_ops *workload_default(void);
 const struct workload_ops *workload_for_commands(void);
+/* In its place, where the command has a --server. */
+const struct workload_ops *workload_for_clients(void);
 /* Tells each case what its workload declares, so that reports need not know workloads. */
 void workloads_annotate(struct dataset *data);

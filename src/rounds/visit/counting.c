@@ -169,12 +169,14 @@ static bool run_counted(struct visit *visit, size_t case_index, struct count_tri
 {
     if (!run_once(visit, case_index, PURPOSE_COUNTED, count, err))
         return false;
-    if (count->report.size && count->is_client &&
+    /* A user's own client cannot be asked only to connect. */
+    const bool has_overhead = count->is_client && !visit->fixture->workload.spec->server;
+    if (count->report.size && has_overhead &&
         !run_once(visit, case_index, PURPOSE_OVERHEAD, count, err))
         return false;
     if (!count->failed)
-        counters_read(buf_str(&count->report), count->is_client ? buf_str(&count->overhead) : NULL,
-                      count->units - count->is_client, &last_trial(visit)->readings);
+        counters_read(buf_str(&count->report), has_overhead ? buf_str(&count->overhead) : NULL,
+                      count->units - has_overhead, &last_trial(visit)->readings);
     return true;
 }
 
@@ -265,7 +267,7 @@ static bool count_syscalls(struct visit *visit, size_t case_index, double trial_
     const int refusal =
         count.report.size ? counters_refusal(buf_str(&count.report), COUNT_SYSCALLS_NAME) : 0;
 
-    if (visit_work(visit, case_index)->signs[WORK_OUTPUT].count > 0)
+    if (visit_work(visit, case_index)->signs[WORK_OUTPUT].count > 0 && !count.is_client)
         work_add_counts(visit_work(visit, case_index), &last_trial(visit)->readings);
     if (count.failed)
         give_up_syscalls(visit, case_index,

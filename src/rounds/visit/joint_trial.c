@@ -241,7 +241,7 @@ static bool must_do_equal_work(const struct joint_trial *joint, const struct tri
     const char *primary = readings_primary(&outcome->readings)->metric.name;
 
     workload_read_usage(joint->results, &usage);
-    return outcome->units == 1 && !joint->trials[0].is_client &&
+    return (outcome->units == 1 || spec->units) && (!joint->trials[0].is_client || spec->server) &&
            spec->ops->slicing != SLICING_PACED &&
            (fixture_of(joint)->basis == BASIS_INSTRUCTIONS || readings_find(&usage, primary));
 }

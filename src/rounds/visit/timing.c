@@ -77,10 +77,11 @@ static const char *obstacle(const struct fixture *fixture)
         return "it cannot be sliced";
     if (!switching->can_coexist)
         return cannot_coexist;
-    if (spec->setup)
+    if (spec->setup && !spec->server)
         return "what --setup starts cannot run beside its own copy";
     if (fixture->workload.slots == 1)
-        return "there is no room for the variants side by side";
+        return fixture->workload.why_one_slot ? fixture->workload.why_one_slot
+                                              : "there is no room for the variants side by side";
     if (spec->read || spec->metrics.count > 0)
         return "a command that measures itself would count the time for which it was frozen";
     for (size_t i = 0; slicing_of(fixture) != SLICING_PACED && i < switching->count; i++) {
@@ -164,7 +165,11 @@ static void record_case(const struct fixture *fixture, size_t index, struct host
         fixture->spec->slice_s > 0 ||
         (are_turns_wanted(fixture) && (fixture->switching->can_coexist || has_guests));
     SCOPED(mem_free) char *key = text_format(HOST_FACT_TURNS "%zu", fixture->first_case + index);
+    SCOPED(mem_free)
+    char *units_key = text_format(HOST_FACT_UNITS "%zu", fixture->first_case + index);
 
+    if (fixture->workload.spec->units)
+        strmap_setf(&record->facts, units_key, "%u", fixture->workload.spec->units);
     if (timing.reason)
         strmap_remove(&record->facts, key);
     else if (state->in_turns)

@@ -25,7 +25,7 @@ bool watched_run(struct joint_trial *joint, struct visit *visit, size_t case_ind
             fixture->workload.notes, fixture->first_case + case_index, NOTE_OUTSIDE_SERVER,
             "In %s, the command talks to a server that ktoll did not start. A process switch "
             "or --env reached only the client: the server was never switched, and is not "
-            "verified. Start it with --setup.",
+            "verified. Start it with --server.",
             buf_str(&name));
     return true;
 }

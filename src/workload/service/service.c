@@ -53,6 +53,22 @@ static bool wait_for_end(const struct service *service, double seconds, char **e
     return true;
 }
 
+static bool fail_as_ended(const struct service *service, const char *ending, struct error *err)
+{
+    error_record(err, ERROR_FAILED, "the %s server %s", service->program, ending);
+    if (text_equal(ending, "exited with status 0"))
+        error_add_line(err, "A server must stay in the foreground, and not become a daemon.");
+    return link_add_log_tail(service->fixture->link, service->log, err);
+}
+
+bool service_require_running(const struct service *service, struct error *err)
+{
+    SCOPED(mem_free) char *ending = NULL;
+
+    return wait_for_end(service, 0, &ending, err) &&
+           (!ending || fail_as_ended(service, ending, err));
+}
+
 bool service_await(const struct service *service,
                    bool (*is_ready)(void *context, struct error *err), void *context,
                    struct error *err)
@@ -66,15 +82,15 @@ bool service_await(const struct service *service,
 
         if (err->kind != ERROR_FAILED || link_is_broken(link))
             return false;
-        if (waited > service_patience(service->fixture, START_S))
+        if (waited >
+            service_patience(service->fixture, service->start_s > 0 ? service->start_s : START_S)) {
             error_prefix(err, "the %s server is not ready after %.0f s", service->program, waited);
-        else if (!wait_for_end(service, fmin(0.003 + waited / 50, 1), &ending, err))
+            return link_add_log_tail(link, service->log, err);
+        }
+        if (!wait_for_end(service, fmin(0.003 + waited / 50, 1), &ending, err))
             return false;
-        else if (ending)
-            error_record(err, ERROR_FAILED, "the %s server %s", service->program, ending);
-        else
-            continue;
-        return link_add_log_tail(link, service->log, err);
+        if (ending)
+            return fail_as_ended(service, ending, err);
     }
     return true;
 }
@@ -118,8 +134,35 @@ bool service_stop(struct service *service, int signal, struct error *err)
     free(service->log);
     service->handle = service->log = NULL;
     return !handle || link_is_broken(service->fixture->link) ||
-           link_kill(service->fixture->link, handle, signal,
-                     service_patience(service->fixture, STOP_S), err);
+           link_kill(
+               service->fixture->link, handle, signal,
+               service_patience(service->fixture, service->stop_s > 0 ? service->stop_s : STOP_S),
+               err);
+}
+
+static void read_sockets(struct link *link, struct buf *out)
+{
+    static const char *const tables[] = {"/proc/net/tcp", "/proc/net/tcp6", "/proc/net/udp",
+                                         "/proc/net/udp6"};
+    struct error absent;
+
+    for (size_t i = 0; i < COUNT_OF(tables); i++)
+        (void)link_read(link, tables[i], 1 << 22, out, &absent);
+}
+
+/* Such a socket's line has its port, and then a peer of all zeros. */
+bool service_listens(struct link *link, uint16_t port)
+{
+    SCOPED(buf_release) struct buf sockets = {0};
+    SCOPED(mem_free) char *own = text_format(":%04X 0", (unsigned)port);
+
+    read_sockets(link, &sockets);
+    for (const char *at = buf_str(&sockets); (at = strstr(at, own));) {
+        at += strlen(own);
+        if (text_starts(at + strspn(at, "0"), ":0000 "))
+            return true;
+    }
+    return false;
 }
 
 /* If another program takes the port first, the server cannot start, and no client connects. */
@@ -127,10 +170,8 @@ bool service_free_port(struct link *link, uint16_t *out, struct error *err)
 {
     SCOPED(buf_release) struct buf sockets = {0};
     struct random random = random_stream((uint64_t)(clock_now() * 1e9), 0);
-    struct error ignored;
 
-    (void)link_read(link, "/proc/net/tcp", 1 << 22, &sockets, &ignored);
-    (void)link_read(link, "/proc/net/tcp6", 1 << 22, &sockets, &ignored);
+    read_sockets(link, &sockets);
     for (int tries = 0; tries < 1000; tries++) {
         *out = (uint16_t)(FIRST_PORT + random_next(&random) % PORT_COUNT);
         SCOPED(mem_free) char *used = text_format(":%04X ", (unsigned)*out);

@@ -13,6 +13,8 @@ struct service {
     const char *program; /* for messages: "the mariadb server" */
     char *handle;        /* of its processes, for link/jobs.h */
     char *log;
+    double start_s,
+        stop_s; /* the longest waits, on real hardware; 0 is long enough for a database */
 };
 
 /* Starts `job` without waiting: under the variant of `visit`, or with NULL under none. */
@@ -23,7 +25,10 @@ bool service_start(struct service *service, struct workload_visit *visit, struct
 bool service_await(const struct service *service,
                    bool (*is_ready)(void *context, struct error *err), void *context,
                    struct error *err);
-/* For PURPOSE_IN_TURNS: the client's clock starts at this text in its output. */
+/* Fails, with the end of its log, if its first process has ended. */
+bool service_require_running(const struct service *service, struct error *err);
+/* For PURPOSE_IN_TURNS: the client's clock starts at this text in its output, or with NULL at once.
+ */
 void service_share_turns(const struct service *service, const char *starts_at, struct job *client);
 /* Fills in the server's part, as spent so far. */
 bool service_read_cost(const struct service *service, struct service_cost *out, struct error *err);
@@ -32,6 +37,8 @@ bool service_explain(const struct service *service, struct error *err);
 /* Sends `signal`, and waits for the end. One that was never started is fine. */
 bool service_stop(struct service *service, int signal, struct error *err);
 
+/* Whether a TCP socket listens there, or a UDP socket is bound. */
+bool service_listens(struct link *link, uint16_t port);
 /* A TCP port that nothing uses now. */
 bool service_free_port(struct link *link, uint16_t *out, struct error *err);
 /* A deadline for something that takes at most `seconds` on real hardware. */
