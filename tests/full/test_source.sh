@@ -21,7 +21,7 @@ test_an_option_goes_from_the_tree_to_the_mail() {
     need_tree
     expect 0 "$KTOLL" run --source "$TREE" --toggle CONFIG_SLAB_FREELIST_HARDENED "${COUNTED[@]}" \
         --param probe=pipe-create --rounds 3 --profile --format lkml --brief -o r.ktoll
-    [ "$(wc -l <out)" -le 20 ] && [ "$(wc -L <out)" -le 72 ] || fail "too large: $(cat out)"
+    [[ $(wc -l <out) -le 20 && $(wc -L <out) -le 72 ]] || fail "too large: $(cat out)"
     has out "Top functions"
     lacks out "$HOME"
     expect 0 "$KTOLL" report r.ktoll --format json
