@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "cli/command.h"
 #include "cli/console.h"
+#include "cli/status_process.h"
 #include "cli/status_view.h"
 #include "mitigation/snapshot/description.h"
 #include "mitigation/snapshot/local.h"
@@ -24,6 +25,9 @@ static const struct option_def options[] = {
     {"diff", OPTION_FILE, "OTHER",
      "Show what has changed from OTHER, which is anything that --from or --root reads, to the "
      "running machine. With --from or --root, show the change from that file to OTHER."},
+    {"pid", OPTION_COUNT, "PID",
+     "Show what one process on this machine pays for, and its rates over a second.", .least = 1,
+     .most = INT32_MAX},
     {"evidence", OPTION_FLAG, NULL, "Show every mitigation, with how its state was read."},
 };
 
@@ -152,12 +156,35 @@ static int show(const struct args *args, const struct snapshot *snapshot,
     return console_print(&text);
 }
 
+static int show_process(const struct args *args, pid_t pid)
+{
+    SCOPED(snapshot_release) struct snapshot snapshot = {0};
+    SCOPED(state_release) struct machine_state state = {0};
+    struct error err;
+
+    for (const struct setting *s = args->settings.items;
+         s < args->settings.items + args->settings.count; s++) {
+        if (option_in_group(s->option, &status_options) && !text_equal(s->option->name, "pid")) {
+            error_record(&err, ERROR_USAGE,
+                         "--pid reads a process on this machine, and does not go with --%s",
+                         s->option->name);
+            return console_fail(&err);
+        }
+    }
+    snapshot_of_this_machine(&snapshot);
+    state_interpret(&snapshot, &state);
+    return status_show_process(pid, &state, console_wants_json(args));
+}
+
 static int run(const struct args *args)
 {
     const char *other_path = args_text(args, "diff"), *save_path = args_text(args, "save");
     SCOPED(snapshot_release) struct snapshot snapshot = {0}, other = {0};
+    const struct setting *pid = args_find(args, "pid");
     struct error err;
 
+    if (pid)
+        return show_process(args, (pid_t)pid->whole);
     if (!load(args, &snapshot, &err) ||
         (other_path && !load_other(other_path, args_text(args, "encoding"), &other, &err)) ||
         (save_path && !save(&snapshot, save_path, &err)))
@@ -173,6 +200,7 @@ const struct command command_status = {
              "files, and the state of each mitigation: on, off, opt-in (for processes that ask) or "
              "unknown. It only reads; as root it can read more.",
     .examples = "ktoll status\n"
+                "ktoll status --pid 4711\n"
                 "ktoll status --save before.snapshot\n"
                 "ktoll status --diff before.snapshot\n"
                 "ssh db1 lscpu | ktoll status --from -\n",

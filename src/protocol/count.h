@@ -20,6 +20,9 @@
 /* Takes a process id: its descendants are counted while COMMAND runs, and COMMAND is not. */
 #define COUNT_BENEATH_OPTION "--beneath"
 
+/* Takes a process id: its own system calls are counted meanwhile, if that needs no ptrace. */
+#define COUNT_LIVE_OPTION "--live"
+
 /* Each takes a number, for COMMAND to run as; the counting stays with root. */
 #define COUNT_UID_OPTION "--uid"
 #define COUNT_GID_OPTION "--gid"

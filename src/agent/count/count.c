@@ -57,12 +57,19 @@ static bool parse_option(const char *option, const char *value, struct counting 
         return parse_count(value, 1, UINT32_MAX - 1, &out->uid, err);
     if (text_equal(option, COUNT_GID_OPTION))
         return parse_count(value, 1, UINT32_MAX - 1, &out->gid, err);
-    if (!text_equal(option, COUNT_BENEATH_OPTION))
+    if (!text_equal(option, COUNT_BENEATH_OPTION) && !text_equal(option, COUNT_LIVE_OPTION))
         return error_set(err, ERROR_USAGE, "unknown option '%s'", option);
     if (!parse_count(value, 1, INT32_MAX, &root, err))
         return false;
     out->counts_command = false;
-    threads_beneath((pid_t)root, &out->threads);
+    if (text_equal(option, COUNT_BENEATH_OPTION)) {
+        threads_beneath((pid_t)root, &out->threads);
+        return true;
+    }
+    struct event tracepoint;
+    threads_of((pid_t)root, &out->threads);
+    if (event_for_syscalls(&tracepoint))
+        *VEC_ADD(&out->events) = tracepoint;
     return true;
 }
 
