@@ -74,6 +74,7 @@ check_awkward_knobs() {
 
 # The host's test has left the file `given` in the working folder, and looks at it afterwards.
 check_files() {
+    grep -qx no_prefetch_block_bitmaps /proc/fs/ext4/*/options || fail "ext4 will read the scratch disk in some trial"
     [ "$(<given)" = "from the host" ] || fail "the host's file is not to be seen"
     [ "${GUEST_TEST_WORD:-}" = 'two words' ] || fail "the environment did not come along"
     echo "from the guest" >given

@@ -38,6 +38,23 @@ static bool mount_all(const struct mounting *list, size_t count, struct error *e
     return true;
 }
 
+/* Without these options a kernel thread goes over the disk a few seconds later, in some trial.
+ * Before 5.13 the kernel neither knows the second nor prefetches. */
+static bool mount_scratch(const char *disk, struct error *err)
+{
+    struct mounting scratch = {disk,
+                               GUEST_SCRATCH,
+                               "ext4",
+                               0,
+                               "noinit_itable,no_prefetch_block_bitmaps",
+                               "CONFIG_EXT4_FS"};
+
+    if (mount_one(&scratch, err))
+        return true;
+    scratch.options = "noinit_itable";
+    return mount_one(&scratch, err);
+}
+
 bool guest_mount_devices(struct error *err)
 {
     static const struct mounting devices = {"devtmpfs", "/dev", "devtmpfs",
@@ -127,8 +144,6 @@ bool guest_enter_root(bool over_9p, const char *disk, struct error *err)
         {"cgroup2", "/sys/fs/cgroup", "cgroup2"},
         {"devpts", "/dev/pts", "devpts"},
         {"tmpfs", "/dev/shm", "tmpfs", .needs = "CONFIG_TMPFS"},
-        /* Without noinit_itable a kernel thread would write to the disk during trials. */
-        {disk, GUEST_SCRATCH, "ext4", 0, "noinit_itable", "CONFIG_EXT4_FS"},
     };
 
     if (!mount_host(over_9p, err))
@@ -136,7 +151,7 @@ bool guest_enter_root(bool over_9p, const char *disk, struct error *err)
     if (chdir(NEW_ROOT) < 0 || mount(".", "/", NULL, MS_MOVE, NULL) < 0 || chroot(".") < 0 ||
         chdir("/") < 0)
         return error_errno(err, ERROR_FAILED, "cannot change to the new root");
-    if (!mount_all(inside, COUNT_OF(inside), err))
+    if (!mount_all(inside, COUNT_OF(inside), err) || !mount_scratch(disk, err))
         return false;
     if (chmod(GUEST_SCRATCH, 01777) < 0)
         return error_errno(err, ERROR_FAILED, "cannot write to the scratch disk");

@@ -40,7 +40,8 @@ static bool make_all(const struct workspace *workspace, const char *what, struct
 
     workspace_tell(workspace, "%s.", what);
     workspace_make(workspace, &make);
-    return tool_run(&make, ERROR_FAILED, err) || error_wrap(err, "the build failed");
+    return tool_run(&make, ERROR_FAILED, err) ||
+           (err->kind != ERROR_INTERRUPTED && error_wrap(err, "the build failed"));
 }
 
 static bool read_product(const struct workspace *workspace, const char *name, struct buf *out,
