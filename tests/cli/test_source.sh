@@ -93,9 +93,22 @@ test_a_patch_applies_however_it_was_saved() {
     builds 'int second;' --patch a.patch
     sed 's/$/\r/' a.patch >"from a mail.eml"
     builds '' --patch "from a mail.eml"
+    printf %s "$(git -C linux diff HEAD 'HEAD@{1}')" >pasted
+    builds '' --patch pasted
     attempt 2 --patch a.patch --patch a.patch
     has err "cannot apply"
     has err main.c
+}
+
+test_a_base_means_the_same_however_it_was_typed() {
+    make_tree
+    printf 'CONFIG_A=y\n# CONFIG_B is not set\n' >base.config
+    builds 'int first;'
+    printf '\xef\xbb\xbfMy options\r\n\r\n  CONFIG_A = Y \r\nCONFIG_B=n' >base.config
+    builds ''
+    printf 'CONFIG_A=y\r\nconfig_b=y\r\n' >base.config
+    attempt 2
+    has err "line 2: 'config_b'"
 }
 
 test_a_failed_build_shows_the_compilers_error() {

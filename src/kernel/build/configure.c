@@ -48,12 +48,18 @@ bool configure_read_base(const struct build_site *site, struct buf *out, struct 
         buf_puts(out, site->base_config);
         return check_targets(site->base_config, err);
     }
-    if (!unpack_file(site->base_config, 8 << 20, out, err)) {
-        err->kind = ERROR_USAGE;
+    SCOPED(buf_release) struct buf file = {0};
+    const size_t before = out->size;
+    if (!unpack_file(site->base_config, 8 << 20, &file, err))
         return false;
-    }
-    return strstr(buf_str(out), "CONFIG_") ||
-           error_set(err, ERROR_USAGE, "'%s' is no kernel configuration: it sets no CONFIG_ symbol",
+    if (strlen(buf_str(&file)) != file.size)
+        return error_set(err, ERROR_USAGE, "'%s' holds a NUL byte; save it as UTF-8 text",
+                         site->base_config);
+    if (file.size && !dotconfig_tidy(file.data, out, err))
+        return error_wrap(err, "'%s'", site->base_config);
+    return out->size > before ||
+           error_set(err, ERROR_USAGE,
+                     "'%s' is no kernel configuration in UTF-8: it sets no CONFIG_ symbol",
                      site->base_config);
 }
 

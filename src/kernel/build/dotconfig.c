@@ -57,3 +57,42 @@ bool dotconfig_normalise(const char *symbol, const char *typed, char **out, stru
         *out = text_format((*typed && !*end) || *typed == '"' ? "%s" : "\"%s\"", typed);
     return true;
 }
+
+static bool tidy_line(char *line, struct buf *out, struct error *err)
+{
+    SCOPED(mem_free) char *value = NULL;
+
+    if (*line == '#') {
+        if (text_ends(line, " is not set"))
+            buf_printf(out, "# %s\n", text_trim(line + 1));
+        return true;
+    }
+    if (!strcasestr(line, PREFIX))
+        return true;
+    const char *symbol = text_trim(strsep(&line, "="));
+    const char *typed = line ? text_trim(line) : "";
+    if (!line)
+        return error_set(err, ERROR_USAGE, "'%s' has no value", symbol);
+    if (!dotconfig_normalise(symbol, typed, &value, err))
+        return false;
+    if (*typed)
+        buf_printf(out, text_equal(value, "n") ? "# %s is not set\n" : "%s=%s\n", symbol, value);
+    return true;
+}
+
+bool dotconfig_tidy(char *typed, struct buf *out, struct error *err)
+{
+    static const char byte_order_mark[] = "\xef\xbb\xbf";
+
+    typed += text_starts(typed, byte_order_mark) ? strlen(byte_order_mark) : 0;
+    for (size_t number = 1; typed; number++) {
+        const size_t size = strcspn(typed, "\r\n");
+        char *line = typed;
+
+        typed = line[size] ? line + size + 1 + text_starts(line + size, "\r\n") : NULL;
+        line[size] = '\0';
+        if (!tidy_line(text_trim(line), out, err))
+            return error_wrap(err, "line %zu", number);
+    }
+    return true;
+}

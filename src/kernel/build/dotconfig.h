@@ -1,6 +1,7 @@
 /* The text of a .config. Symbols have their CONFIG_ prefix. */
 #pragma once
 
+#include "base/buf.h"
 #include "base/error.h"
 #include "base/strmap.h"
 
@@ -11,3 +12,6 @@ bool dotconfig_read(const char *path, struct strmap *out, struct error *err);
 const char *dotconfig_value(const struct strmap *config, const char *symbol);
 /* What the user typed, as a .config would hold it; new. ERROR_USAGE. */
 bool dotconfig_normalise(const char *symbol, const char *typed, char **out, struct error *err);
+/* Appends a user's file as the kernel reads it. That would pass over an indented or misspelt line
+ * without failing; here the second is ERROR_USAGE. */
+bool dotconfig_tidy(char *typed, struct buf *out, struct error *err);

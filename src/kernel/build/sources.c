@@ -71,7 +71,8 @@ static bool find_base(struct workspace *workspace, struct built_kernel *kernel, 
     return true;
 }
 
-/* A mail client may have saved it with CR LF, which its own lines show. */
+/* A mail client may have saved it with CR LF, which its own lines show, or without its last line
+ * end. */
 static bool copy_patch(const char *path, const char *copy, struct error *err)
 {
     SCOPED(buf_release) struct buf text = {0};
@@ -79,6 +80,8 @@ static bool copy_patch(const char *path, const char *copy, struct error *err)
 
     if (!file_read(path, MOST_PATCH_BYTES, &text, err))
         return false;
+    if (!text_ends(buf_str(&text), "\n"))
+        buf_putc(&text, '\n');
     const char *heading = strstr(buf_str(&text), "\n+++ ");
     const bool has_returns = heading && heading[1 + strcspn(heading + 1, "\r\n")] == '\r';
     for (size_t i = 0; i < text.size; i++) {
