@@ -6,9 +6,9 @@ source "$(dirname "$0")/../support/lib.sh"
 source "$SOURCE_DIR/tests/support/kernels.sh"
 
 PAIR=(--format json --variant short --env NAP=0.1 --set pti=off --variant long --env NAP=0.7 --set pti=on)
-# It fails on a disk that another visit has used.
+# It fails on a disk that another visit has used. In the trial, its reads would rule turns out.
 # shellcheck disable=SC2016
-NAP=(-- sh -c 'mkdir /ktoll/scratch/mine && sleep "$NAP"')
+NAP=(--prepare 'mkdir /ktoll/scratch/mine' -- sh -c 'sleep "$NAP"')
 
 guests_of() {
     pgrep -d , -P "$1" qemu
