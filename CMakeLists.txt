@@ -49,7 +49,8 @@ if(KTOLL_AGENT_ONLY)
 endif()
 
 find_package(PkgConfig REQUIRED)
-pkg_check_modules(deps REQUIRED IMPORTED_TARGET sqlite3 jansson yaml-0.1 gsl libarchive expat)
+pkg_check_modules(deps REQUIRED IMPORTED_TARGET sqlite3 jansson yaml-0.1 gsl libarchive expat
+                  libseccomp)
 
 file(GLOB_RECURSE core_sources CONFIGURE_DEPENDS src/*.c)
 list(FILTER core_sources EXCLUDE REGEX "/src/((base|protocol|agent|plugin)/.*|cli/main)\\.c$")

@@ -22,6 +22,8 @@ state_reader read_seccomp, read_knob_state, read_kfence, read_init_on_alloc, rea
     read_slab_nomerge, read_slab_debug, read_kstack_offset, read_usercopy, read_page_shuffle,
     read_iommu_strict, read_cfi, read_ibt, read_kaslr, read_stack_erasing, read_built,
     read_random_kmalloc;
+/* read_sandbox.c */
+state_reader read_sandbox;
 
 PRINTF_LIKE(3, 4) void finding_set(struct finding *out, enum state state, const char *fmt, ...);
 /* The text of the row's vulnerability file, which also becomes the evidence and gives the exposure.
