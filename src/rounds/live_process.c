@@ -3,13 +3,13 @@
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 #include "base/child.h"
 #include "base/clock.h"
 #include "base/file.h"
 #include "base/text.h"
 #include "protocol/count.h"
+#include "protocol/process_stat.h"
 #include "rounds/visit/counters.h"
 #include "target/target.h"
 
@@ -39,22 +39,17 @@ static double switches_in(const char *status)
 
 static bool read_totals(pid_t pid, struct look *out, struct error *err)
 {
-    /* Counted from the state, which follows the name. */
-    enum { MINOR_FAULTS = 7, MAJOR_FAULTS = 9, USER_TICKS = 11, SYSTEM_TICKS = 12 };
     SCOPED(mem_free) char *path = text_format("/proc/%d/stat", pid);
     SCOPED(buf_release) struct buf text = {0};
-    SCOPED(strlist_release) struct strlist words = {0};
+    struct process process;
 
     if (!file_read(path, 4096, &text, err))
         return false;
-    const char *rest = strrchr(buf_str(&text), ')');
-    strlist_split(&words, rest ? rest + 1 : "", " ");
-    if (words.count <= SYSTEM_TICKS)
+    if (!process_parse(buf_str(&text), pid, &process))
         return error_set(err, ERROR_FAILED, "cannot make sense of '%s'", path);
     out->at = clock_now();
-    out->faults = strtod(words.items[MINOR_FAULTS], NULL) + strtod(words.items[MAJOR_FAULTS], NULL);
-    out->cpu_s = (strtod(words.items[USER_TICKS], NULL) + strtod(words.items[SYSTEM_TICKS], NULL)) /
-                 (double)sysconf(_SC_CLK_TCK);
+    out->faults = (double)(process.minor_faults + process.major_faults);
+    out->cpu_s = (double)(process.user_ticks + process.sys_ticks) * process_tick_s();
     return true;
 }
 

@@ -63,60 +63,12 @@ static bool read_task_file(pid_t pid, pid_t thread, const char *name, struct buf
     return fd >= 0 && fd_read_some(fd, 1 << 20, out);
 }
 
-static double tick_s(void)
-{
-    return 1 / (double)sysconf(_SC_CLK_TCK);
-}
 
 static bool read_stat(pid_t pid, pid_t thread, struct process *out)
 {
-    /* Columns as proc(5) numbers them. */
-    enum {
-        PPID = 4,
-        PGRP,
-        FLAGS = 9,
-        MINFLT,
-        CMINFLT,
-        MAJFLT,
-        CMAJFLT,
-        UTIME,
-        STIME,
-        CUTIME,
-        CSTIME,
-        THREADS = 20
-    };
-    const uint64_t kernel_thread_flag = 0x00200000;
     SCOPED(buf_release) struct buf text = {0};
-    uint64_t column[THREADS + 1];
 
-    /* The name before the columns may hold anything, even a parenthesis. */
-    char *at = read_task_file(pid, thread, "stat", &text) ? strrchr(buf_str(&text), ')') : NULL;
-    const char *name = strchr(buf_str(&text), '(');
-    if (!at || !name || strlen(at) < 4)
-        return false;
-    *at = '\0';
-    const char state = at[2];
-    at += 3;
-    for (size_t i = PPID; i <= THREADS; i++)
-        column[i] = strtoull(at, &at, 10);
-    *out = (struct process){
-        .pid = pid,
-        .parent = (pid_t)column[PPID],
-        .group = (pid_t)column[PGRP],
-        .state = state,
-        .threads = (uint32_t)column[THREADS],
-        .user_ticks = column[UTIME],
-        .sys_ticks = column[STIME],
-        .minor_faults = column[MINFLT],
-        .major_faults = column[MAJFLT],
-        .children = {.user_s = (double)column[CUTIME] * tick_s(),
-                     .sys_s = (double)column[CSTIME] * tick_s(),
-                     .minor_faults = column[CMINFLT],
-                     .major_faults = column[CMAJFLT]},
-        .is_kernel_thread = column[FLAGS] & kernel_thread_flag,
-    };
-    snprintf(out->name, sizeof out->name, "%s", name + 1);
-    return state != 'X';
+    return read_task_file(pid, thread, "stat", &text) && process_parse(buf_str(&text), pid, out);
 }
 
 bool process_read(pid_t pid, struct process *out)
@@ -272,8 +224,8 @@ static uint64_t number_field(const struct buf *text, const char *key)
 /* /proc rounds times down to 10 ms; the process's CPU clock supplies the rest. */
 static void add_times(const struct process *process, struct job_usage *usage)
 {
-    const double user_s = (double)process->user_ticks * tick_s();
-    const double sys_s = (double)process->sys_ticks * tick_s();
+    const double user_s = (double)process->user_ticks * process_tick_s();
+    const double sys_s = (double)process->sys_ticks * process_tick_s();
     double exact_s;
     const double rest_s = process_cpu_time(process->pid, &exact_s) ? exact_s - user_s - sys_s : 0;
 

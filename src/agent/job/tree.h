@@ -7,17 +7,7 @@
 
 #include "protocol/cpu_split.h"
 #include "protocol/job.h"
-
-struct process {
-    pid_t pid, parent, group;
-    char state; /* of its first thread, as ps shows it */
-    uint32_t threads;
-    uint64_t user_ticks, sys_ticks;
-    struct job_usage children; /* times and faults of those that it has reaped */
-    uint64_t minor_faults, major_faults;
-    bool is_kernel_thread;
-    char name[PROCESS_NAME_SIZE];
-};
+#include "protocol/process_stat.h"
 
 /* Each is false if the process has gone. */
 bool process_read(pid_t pid, struct process *out);
