@@ -71,7 +71,7 @@ static const struct symbol *find(const struct symbols *symbols, uint64_t address
 
 /* "name 16384 0 - Live 0xffffffffc0000000". Since 6.4 a module is in pieces, and its size can reach
  * into another. */
-static void add_module_end(const char *line, size_t sorted, struct symbols *out)
+static void add_module_end(const char *line, const struct symbols *sorted, struct symbols *ends)
 {
     SCOPED(strlist_release) struct strlist fields = {0};
 
@@ -79,14 +79,29 @@ static void add_module_end(const char *line, size_t sorted, struct symbols *out)
     if (fields.count < 6)
         return;
     const uint64_t end = strtoull(fields.items[5], NULL, 16) + strtoull(fields.items[1], NULL, 10);
-    const struct symbol *last = find(&(struct symbols){out->items, sorted}, end);
+    const struct symbol *last = find(sorted, end);
     if (last && text_equal(last->module, fields.items[0]))
-        *VEC_ADD(out) = (struct symbol){end, FUNCTION_UNKNOWN};
+        *VEC_ADD(ends) = (struct symbol){end, FUNCTION_UNKNOWN};
+}
+
+/* Both are sorted. Works from the back, so that nothing moves twice. */
+static void merge(struct symbols *into, const struct symbols *more)
+{
+    size_t own = into->count, other = more->count;
+
+    for (size_t i = 0; i < more->count; i++)
+        VEC_ADD(into);
+    for (size_t at = into->count; other > 0;) {
+        const bool is_own = own && by_address(&into->items[own - 1], &more->items[other - 1]) > 0;
+
+        into->items[--at] = is_own ? into->items[--own] : more->items[--other];
+    }
 }
 
 void symbols_parse(char *kallsyms, const char *modules, struct symbols *out)
 {
     SCOPED(strlist_release) struct strlist lines = {0};
+    SCOPED(symbols_release) struct symbols ends = {0};
 
     *out = (struct symbols){.text = kallsyms};
     while (kallsyms)
@@ -95,9 +110,11 @@ void symbols_parse(char *kallsyms, const char *modules, struct symbols *out)
         return;
     strlist_split(&lines, modules, "\n");
     qsort(out->items, out->count, sizeof *out->items, by_address);
-    for (size_t i = 0, sorted = out->count; i < lines.count; i++)
-        add_module_end(lines.items[i], sorted, out);
-    qsort(out->items, out->count, sizeof *out->items, by_address);
+    for (size_t i = 0; i < lines.count; i++)
+        add_module_end(lines.items[i], out, &ends);
+    if (ends.count)
+        qsort(ends.items, ends.count, sizeof *ends.items, by_address);
+    merge(out, &ends);
 }
 
 const char *symbols_function_at(const struct symbols *symbols, uint64_t address)

@@ -116,6 +116,13 @@ static bool hides_sign(const struct estimate *change, struct scale scale)
     return verdict_round(nearer * scale.factor, scale.decimals) == 0 || fabs(value) <= reach;
 }
 
+struct scale scale_showing_sign(struct scale scale, const struct estimate *change)
+{
+    while (scale.decimals < MOST_DECIMALS && hides_sign(change, scale))
+        scale.decimals++;
+    return scale;
+}
+
 struct scale scale_for_changes(const char *unit, const struct estimate *const *changes,
                                size_t count)
 {
@@ -135,10 +142,8 @@ struct scale scale_for_changes(const char *unit, const struct estimate *const *c
     if (decimals_for(finest * scale.factor, 1) > scale.decimals)
         scale.decimals = decimals_for(finest * scale.factor, 1);
     scale.decimals = scale.decimals < most ? scale.decimals : most;
-    for (size_t i = 0; i < count; i++) {
-        while (scale.decimals < MOST_DECIMALS && hides_sign(changes[i], scale))
-            scale.decimals++;
-    }
+    for (size_t i = 0; i < count; i++)
+        scale = scale_showing_sign(scale, changes[i]);
     return scale;
 }
 

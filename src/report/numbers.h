@@ -37,6 +37,8 @@ struct scale scale_for(const char *unit, double magnitude);
 /* For changes that are shown together: their intervals decide the digits. */
 struct scale scale_for_changes(const char *unit, const struct estimate *const *changes,
                                size_t count);
+/* With as many more decimals as it takes for a clear change to look clear. */
+struct scale scale_showing_sign(struct scale scale, const struct estimate *change);
 struct scale scale_for_split(const struct cpu_breakdown *split);
 /* Whether scale_for can choose another unit. */
 bool unit_scales(const char *unit);

@@ -2,11 +2,13 @@
 #include "support/test.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #include "analysis/profile.h"
 #include "base/random.h"
 #include "base/text.h"
 #include "kernel/symbols.h"
+#include "support/results.h"
 
 static void addresses_find_their_functions(void **state)
 {
@@ -22,7 +24,9 @@ static void addresses_find_their_functions(void **state)
                   "ffffffff81000300 T _etext\n"
                   "ffffffffc0100000 t bpf_prog_1_sd_devices\t[bpf]\n"
                   "ffffffffc0001000 t ovl_open\t[overlay]\n"
-                  "ffffffffc0000000 t ovl_first\t[overlay]\n"),
+                  "ffffffffc0000000 t ovl_first\t[overlay]\n"
+                  "ffffffffc0200000 t late_open\t[late]\n"),
+        "late 4096 0 - Live 0xffffffffc0200000\n"
         "overlay 8192 1 - Live 0xffffffffc0000000\nsplit 12288 0 - Live 0xffffffffbfffe800\n",
         &symbols);
     assert_string_equal(symbols_function_at(&symbols, 0x401000), FUNCTION_USER);
@@ -33,6 +37,8 @@ static void addresses_find_their_functions(void **state)
     assert_string_equal(symbols_function_at(&symbols, 0xffffffffc0001fff), "ovl_open");
     assert_string_equal(symbols_function_at(&symbols, 0xffffffffc0002000), FUNCTION_UNKNOWN);
     assert_string_equal(symbols_function_at(&symbols, 0xffffffffc0100400), FUNCTION_BPF);
+    assert_string_equal(symbols_function_at(&symbols, 0xffffffffc0200fff), "late_open");
+    assert_string_equal(symbols_function_at(&symbols, 0xffffffffc0201000), FUNCTION_UNKNOWN);
 }
 
 static void hidden_addresses_give_no_symbols(void **state)
@@ -109,6 +115,32 @@ static void differences_are_sorted_by_size_and_add_up(void **state)
     assert_near(profile->user.baseline, 100, 0.2);
 }
 
+static void a_small_clear_change_keeps_its_sign(void **state)
+{
+    static const char *const formats[] = {"text", "lkml", "markdown", "html"};
+    SCOPED(dataset_release) struct dataset data = {0};
+    const struct where counted = {.basis = BASIS_INSTRUCTIONS};
+
+    (void)state;
+    results_plant(&data, counted, "a", 1e4, 1);
+    results_plant(&data, counted, "b", 2e4, 1);
+    *VEC_ADD(&data.functions) = (struct data_function){0, text_copy("large")};
+    *VEC_ADD(&data.functions) = (struct data_function){0, text_copy(FUNCTION_USER)};
+    for (uint32_t i = 0; i < 2 * REPLICATES; i++) {
+        *VEC_ADD(&data.function_samples) =
+            (struct function_sample){100 + i % 2 * 5000, 0, i % 2, i / 2};
+        *VEC_ADD(&data.function_samples) =
+            (struct function_sample){100 + i % 2 * 0.25, 1, i % 2, i / 2};
+    }
+    for (size_t i = 0; i < COUNT_OF(formats); i++) {
+        const char *words = results_words(&data, NULL, formats[i]);
+
+        assert_non_null(strstr(words, "+5000 to +5000"));
+        assert_non_null(strstr(words, "+0.3 to +0.3"));
+        assert_null(strstr(words, "0 to 0"));
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -116,6 +148,7 @@ int main(void)
         cmocka_unit_test(hidden_addresses_give_no_symbols),
         cmocka_unit_test(twins_seldom_name_a_function),
         cmocka_unit_test(differences_are_sorted_by_size_and_add_up),
+        cmocka_unit_test(a_small_clear_change_keeps_its_sign),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);

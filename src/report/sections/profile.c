@@ -19,7 +19,7 @@ const char *profile_unit(const struct report *report, const struct profile *prof
                : "s";
 }
 
-/* One scale for all rows, with the digits that the largest function needs. */
+/* One unit for all rows, with the digits that the largest function needs. A row may add some. */
 static struct scale scale_of(const struct report *report, const struct profile *profile)
 {
     const struct profile_row *lead =
@@ -59,6 +59,7 @@ static void add_row(struct sheet *sheet, const struct profile_row *row, const ch
     scale.unit = "";
     sheet_cell(sheet, name);
     sheet_cell(sheet, say("%.*f", scale.decimals, row->baseline * scale.factor).text);
+    scale = scale_showing_sign(scale, &row->difference);
     sheet_cell(sheet, say_change(&row->difference, scale).text);
     sheet_cell(sheet, say_change_interval(&row->difference, scale).text);
 }
@@ -129,11 +130,13 @@ void section_top_functions(struct page *page)
     }
     SCOPED(mem_free) char *measure = name_measure(report, top);
     name_profile(&name, report, top);
-    for (size_t i = 0; i < top->functions.count && i < IN_A_SUMMARY; i++)
-        buf_printf(
-            &list, "%s%s %s", i ? ", " : "", top->functions.items[i].name,
-            say_change_and_reach(&top->functions.items[i].difference, scale_of(report, top), "+/-")
-                .text);
+    for (size_t i = 0; i < top->functions.count && i < IN_A_SUMMARY; i++) {
+        const struct profile_row *row = &top->functions.items[i];
+        const struct scale scale = scale_showing_sign(scale_of(report, top), &row->difference);
+
+        buf_printf(&list, "%s%s %s", i ? ", " : "", row->name,
+                   say_change_and_reach(&row->difference, scale, "+/-").text);
+    }
     page_prose(page, PROSE_SMALL, "Top functions%s%s, in %s: %s.", name.size ? " of " : "",
                buf_str(&name), measure, buf_str(&list));
 }

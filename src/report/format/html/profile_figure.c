@@ -11,6 +11,7 @@ static void add_bar(struct ranges *ranges, const struct profile_row *row, enum r
                            : at.high < 0    ? TONE_GOOD
                                             : TONE_PLAIN;
 
+    scale = scale_showing_sign(scale, change);
     at.value *= scale.factor;
     at.low *= scale.factor;
     at.high *= scale.factor;
