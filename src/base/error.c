@@ -50,6 +50,7 @@ void error_prefix(struct error *err, const char *fmt, ...)
     FORMAT_INTO(fresh, fmt);
     append(&fresh, ": ");
     append(&fresh, err->message);
+    memcpy(fresh.variant, err->variant, sizeof fresh.variant);
     *err = fresh;
 }
 
@@ -60,6 +61,11 @@ void error_add_line(struct error *err, const char *fmt, ...)
     FORMAT_INTO(line, fmt);
     append(err, "\n");
     append(err, line.message);
+}
+
+void error_note_variant(struct error *err, const char *name)
+{
+    snprintf(err->variant, sizeof err->variant, "%s", name);
 }
 
 bool error_follow(struct error *err, bool ok, const struct error *later)

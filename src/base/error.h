@@ -18,6 +18,7 @@ enum error_kind {
 struct error {
     enum error_kind kind;
     char message[4096];
+    char variant[64]; /* whose build, boot or trial failed, cut to fit; else empty */
 };
 
 /* These are macros so that the static analyser sees that all of them yield false. */
@@ -26,6 +27,8 @@ struct error {
 #define error_errno(...) (error_record_errno(__VA_ARGS__), error_false())
 /* Puts context and ": " in front. */
 #define error_wrap(...) (error_prefix(__VA_ARGS__), error_false())
+/* As error_wrap, with one variant's name for the format, and notes that the fault is its. */
+#define error_blame(err, fmt, name) (error_note_variant(err, name), error_wrap(err, fmt, name))
 /* Adds a line: the remedy, or the end of a log. */
 #define error_hint(...) (error_add_line(__VA_ARGS__), error_false())
 
@@ -39,6 +42,7 @@ PRINTF_LIKE(3, 4)
 void error_record_errno(struct error *err, enum error_kind kind, const char *fmt, ...);
 PRINTF_LIKE(2, 3) void error_prefix(struct error *err, const char *fmt, ...);
 PRINTF_LIKE(2, 3) void error_add_line(struct error *err, const char *fmt, ...);
+void error_note_variant(struct error *err, const char *name);
 /* The first failure is the one to tell: `later` becomes it if all was `ok`, and is else added to
  * it. Yields false. */
 bool error_follow(struct error *err, bool ok, const struct error *later);

@@ -66,6 +66,8 @@ static bool choose_parts(struct launch *launch, struct strlist *parts, struct er
     if ((parts->count == 0 || attribute_depends_on_ground(parts)) &&
         !launch_survey(launch, &surveys, err))
         return false;
+    if (parts->count == 0 && surveys.count == 0)
+        return true;
 
     const struct attribute_ground ground = {surveys.items, surveys.count, spec.via};
     if (parts->count == 0)
@@ -96,7 +98,7 @@ static bool plan_variants(struct launch *launch, struct error *err)
         return false;
     strlist_join(&list, &parts, ",");
     strmap_set(&launch->facts, FACT_ATTRIBUTE, buf_str(&list));
-    return attribute_add_variants(buf_str(&list), &launch->request, err);
+    return parts.count == 0 || attribute_add_variants(buf_str(&list), &launch->request, err);
 }
 
 static int run(const struct args *args)

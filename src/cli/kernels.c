@@ -8,9 +8,10 @@
 #include "kernel/build/build.h"
 #include "kernel/build/cache.h"
 
-static bool check_targets(const struct spec *spec, struct notes *notes, struct error *err)
+static bool check_targets(const struct spec *spec, struct progress_line *line, struct error *err)
 {
     const struct target_options *options = &spec->target;
+    bool has_machine = false;
 
     for (size_t i = 0; i < spec->targets.count; i++) {
         const char *address = spec->targets.items[i];
@@ -25,11 +26,13 @@ static bool check_targets(const struct spec *spec, struct notes *notes, struct e
             return error_set(err, ERROR_STATE,
                              "built kernels need a boot each: use --target qemu, --boot manual, or "
                              "--target ssh://HOST with --allow-reboot");
-        if (!spec->base_config)
-            notes_add(notes, "guest-config",
-                      "The default configuration has only virtio drivers. For a real machine, "
-                      "give its own as --base-config.");
+        has_machine = true;
     }
+    if (has_machine && !spec->base_config)
+        progress_tell(line,
+                      "The default configuration has only virtio drivers. For a real machine, "
+                      "give its own as --base-config.",
+                      false);
     return true;
 }
 
@@ -70,7 +73,6 @@ bool kernels_provide(struct spec *spec, bool only_checks, struct strmap *facts, 
                      struct error *err)
 {
     SCOPED(progress_stop) struct progress_line line;
-    SCOPED(notes_release) struct notes advice = {0};
     SCOPED(mem_free) struct built_kernel *kernels = mem_new(spec->variants.count, sizeof *kernels);
     const struct build_site site = {.source = spec->source,
                                     .base_config = spec->base_config,
@@ -90,10 +92,7 @@ bool kernels_provide(struct spec *spec, bool only_checks, struct strmap *facts, 
         if (!variant->goal.kernel)
             kernels[count++] = (struct built_kernel){variant->goal.name, &variant->order};
     }
-    bool ok = check_targets(spec, &advice, err);
-    if (ok && advice.count)
-        progress_tell(&line, advice.items[0].message, false);
-    ok = ok && kernels_build(&site, kernels, count, err);
+    bool ok = check_targets(spec, &line, err) && kernels_build(&site, kernels, count, err);
     for (size_t v = 0, i = 0; ok && v < spec->variants.count; v++) {
         struct variant_spec *variant = &spec->variants.items[v];
         SCOPED(mem_free) char *fact = text_format(FACT_BUILT "%s", variant->goal.name);

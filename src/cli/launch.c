@@ -61,7 +61,7 @@ bool launch_read(const char *command, const struct args *args, struct launch *ou
     return true;
 }
 
-bool launch_survey(const struct launch *launch, struct surveys *out, struct error *err)
+bool launch_survey(struct launch *launch, struct surveys *out, struct error *err)
 {
     SCOPED(spec_release) struct spec spec = {0};
     SCOPED(progress_stop) struct progress_line line;
@@ -70,8 +70,15 @@ bool launch_survey(const struct launch *launch, struct surveys *out, struct erro
 
     progress_start(&line);
     if (!spec_build(&launch->request, &spec, err) ||
-        !kernels_provide(&spec, false, &facts, &notes, err))
+        !kernels_provide(&spec, args_flag(&launch->request.general, "dry-run"), &facts, &notes,
+                         err))
         return false;
+    if (notes_find(&notes, NOTE_NOT_BUILT)) {
+        notes_add(&launch->notes, NOTE_VARIANTS_OPEN,
+                  "The variants depend on what the kernel can switch, so the run will choose them "
+                  "once it is built.");
+        return true;
+    }
     for (size_t i = 0; i < spec.targets.count; i++) {
         if (!experiment_survey(&spec, i, &line.observer, VEC_ADD(out), err))
             return false;
@@ -88,14 +95,17 @@ void surveys_release(struct surveys *surveys)
 }
 
 /* What the report would refuse is refused now, and not after hours. */
-static bool check_report_options(const struct args *general, const struct spec *spec,
+static bool check_report_options(const struct launch *launch, const struct spec *spec,
                                  struct error *err)
 {
+    const struct args *general = &launch->request.general;
     SCOPED(strlist_release) struct strlist names = {0};
     const struct setting *baseline = args_find(general, "baseline");
     const struct setting *limit =
         args_find(general, spec->target.profile ? "profile" : "fail-above");
 
+    if (notes_find(&launch->notes, NOTE_VARIANTS_OPEN))
+        return true;
     spec_variant_names(spec, &names);
     if (baseline && !strlist_find(&names, baseline->text, NULL)) {
         error_record_unknown(err, "variant", "", baseline->text, &names);
@@ -200,8 +210,8 @@ bool launch_prepare(struct launch *launch, struct conduct *run, struct error *er
     return (request->workloads.count ||
             request_add(request, "workload", workload_default()->name, err)) &&
            spec_build(request, &run->spec, err) && plan_build(&run->spec, &run->plan, err) &&
-           check_report_options(&request->general, &run->spec, err) &&
-           fix_seed(launch, &run->spec, err) && (is_dry || check_output(&request->general, err)) &&
+           check_report_options(launch, &run->spec, err) && fix_seed(launch, &run->spec, err) &&
+           (is_dry || check_output(&request->general, err)) &&
            kernels_provide(&run->spec, is_dry, &launch->facts, &launch->notes, err) &&
            (is_dry || create_results(launch, run, err));
 }

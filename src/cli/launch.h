@@ -25,8 +25,9 @@ struct surveys {
     VEC_FIELDS(struct survey);
 };
 
-/* Looks at every target of the request as it now stands. */
-bool launch_survey(const struct launch *launch, struct surveys *out, struct error *err);
+/* Looks at every target of the request as it now stands. A dry run whose kernel is not built yet
+ * looks at none, and gets NOTE_VARIANTS_OPEN. */
+bool launch_survey(struct launch *launch, struct surveys *out, struct error *err);
 void surveys_release(struct surveys *surveys);
 
 /* Runs it and prints the report, or with --dry-run prints the plan. Without a workload it takes

@@ -16,7 +16,7 @@ static int run(const struct args *args)
     if (!show_check_options(args, &err))
         return console_fail(&err);
     if (hunt_is_folder(path))
-        return hunt_run(path, args);
+        return hunt_run(path, false, args);
     return launch_reopen(path, &resumed, &err) ? conduct_run(&resumed, args) : console_fail(&err);
 }
 

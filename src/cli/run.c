@@ -62,6 +62,8 @@ static bool plan_first_look(struct launch *launch, struct error *err)
 
     if (!launch_survey(launch, &surveys, err))
         return false;
+    if (surveys.count == 0)
+        return true;
     find_switches(&surveys, &ids);
     note_missing_switches(&ids, &launch->notes);
     strmap_set(&launch->facts, FACT_FIRST_LOOK, "yes");

@@ -10,7 +10,8 @@
 #define NOTE_ARRANGEMENT "arrangement"
 
 #define NOTE_SAME_CODE "same-code"
-#define NOTE_NOT_BUILT "not-built" /* in a dry run */
+#define NOTE_NOT_BUILT "not-built"         /* in a dry run */
+#define NOTE_VARIANTS_OPEN "variants-open" /* likewise */
 
 /* With one of these a gate cannot pass: see report/gate.c. */
 #define NOTE_HOST_FAILED "host-failed"

@@ -51,13 +51,13 @@ static bool enter_variant(struct connection *connection, const struct switching 
         connection->target.position = record->position;
         if (!connection_enter(connection, &request, err))
             return err->kind != ERROR_PAUSED && err->kind != ERROR_INTERRUPTED &&
-                   error_wrap(err, "cannot boot variant '%s'", request.variant);
+                   error_blame(err, "cannot boot variant '%s'", request.variant);
         if (!connection_capture(connection, &request, &switching->knob_paths, err))
             return false;
     }
     if (recipe->knob_values.count > 0 &&
         !link_set_knobs(connection->link, &recipe->knob_paths, &recipe->knob_values, err))
-        return error_wrap(err, "cannot enter variant '%s'", request.variant);
+        return error_blame(err, "cannot enter variant '%s'", request.variant);
     return (switching->boots && recipe->knob_values.count == 0) ||
            connection_refresh(connection, &switching->knob_paths, err);
 }
@@ -169,7 +169,7 @@ static bool boot_guests(const struct batch *batch, const struct guests *guests,
             const struct boot_request boot = boot_of(guest, switching, &batch->records[launched]);
 
             if (!guest->target.ops->siblings->launch(&guests->items[launched].target, &boot, err))
-                return error_wrap(err, "cannot boot variant '%s'", boot.variant);
+                return error_blame(err, "cannot boot variant '%s'", boot.variant);
         }
         if (!enter_variant(guest, switching, &batch->records[i], err) ||
             !paused_clocks_check(&guest->target, guest->link, reads_own_figures(fixtures), why_not,

@@ -134,6 +134,8 @@ static bool gather_failures(struct runner *runners, size_t count, struct error *
             error_record(err, kind, "host '%s': %s", name_of(runner), runner->err.message);
         else
             error_add_line(err, "host '%s': %s", name_of(runner), runner->err.message);
+        if (!*err->variant)
+            error_note_variant(err, runner->err.variant);
         if (err->kind == ERROR_PAUSED || kind == ERROR_INTERRUPTED)
             err->kind = kind;
         ok = false;

@@ -27,7 +27,7 @@ static const struct option_def source_rows[] = {
      .may_be_path = true, IN_SPEC(base_config)},
     {"layouts", OPTION_COUNT, "N",
      "Link each built kernel in this many code layouts, so that the interval includes their noise.",
-     .least = 3, .most = 100, IN_SPEC(layouts)},
+     .least = 3, .most = SPEC_MOST_LAYOUTS, IN_SPEC(layouts)},
 };
 
 static const struct option_def variant_rows[] = {

@@ -39,7 +39,7 @@ struct spec {
     struct strmap former_defaults; /* on a resume: see spec/defaults.h */
 };
 
-enum { SPEC_MOST_VARIANTS = 100, SPEC_MOST_TARGETS = 100 };
+enum { SPEC_MOST_VARIANTS = 100, SPEC_MOST_TARGETS = 100, SPEC_MOST_LAYOUTS = 100 };
 
 void spec_variant_names(const struct spec *spec, struct strlist *out);
 /* The kernel that a variant boots in a round; borrowed, or NULL. */

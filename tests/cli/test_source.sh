@@ -149,6 +149,21 @@ test_a_dry_run_compiles_nothing() {
     [ ! -s compiled ] || fail "it compiled"
 }
 
+# These choose their variants by a look at the target.
+test_a_dry_run_that_surveys_compiles_nothing() {
+    local command
+    make_tree
+    : >compiled
+    for command in run attribute "attribute --toggle pti,mds"; do
+        # shellcheck disable=SC2086 # its words
+        expect 0 "$KTOLL" $command --source linux --base-config base.config --boot manual --fail-above 2% --dry-run
+        [ ! -s compiled ] || fail "'$command' compiled"
+        has out "would be built"
+        has out "once it is built"
+        lacks out "No process switch"
+    done
+}
+
 test_the_same_command_works_from_yaml() {
     make_tree
     mkdir elsewhere

@@ -63,7 +63,6 @@ static bool read_task_file(pid_t pid, pid_t thread, const char *name, struct buf
     return fd >= 0 && fd_read_some(fd, 1 << 20, out);
 }
 
-
 static bool read_stat(pid_t pid, pid_t thread, struct process *out)
 {
     SCOPED(buf_release) struct buf text = {0};

@@ -87,7 +87,7 @@ static int run(const struct args *args)
     if (!request_read(groups, args, &request, &err) || !check_options(&request, &err) ||
         !create(&request, &folder, &err))
         return console_fail(&err);
-    return hunt_run(folder, &request.general);
+    return hunt_run(folder, true, &request.general);
 }
 
 const struct command command_bisect = {

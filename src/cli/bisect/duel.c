@@ -10,7 +10,7 @@
 #include "report/numbers.h"
 #include "report/report.h"
 
-enum { MOST_ATTEMPTS = 4, MOST_LAYOUTS = 100 };
+enum { MOST_ATTEMPTS = 4 };
 
 static bool add_variant(struct request *request, const char *name, const char *commit,
                         struct error *err)
@@ -25,7 +25,7 @@ static bool raise_effort(struct request *request, unsigned doublings, uint32_t r
     const struct setting *given = args_find(&request->general, "layouts");
     const struct setting *fixed = args_find(&request->general, "rounds");
     const uint32_t layouts =
-        given ? (uint32_t)fmin((double)(given->whole << doublings), MOST_LAYOUTS) : 0;
+        given ? (uint32_t)fmin((double)(given->whole << doublings), SPEC_MOST_LAYOUTS) : 0;
 
     if (!rounds && fixed && fixed->whole < layouts)
         rounds = layouts;
@@ -52,7 +52,7 @@ static bool prepare(const struct duel *duel, const char *path, unsigned attempt,
     if (!duel->is_final)
         args_drop(&request->general, "profile");
     if (!add_variant(request, duel->baseline_name, duel->baseline, err) ||
-        !add_variant(request, say("%.12s", duel->commit).text, duel->commit, err) ||
+        !add_variant(request, say("%.*s", DUEL_NAME_SIZE, duel->commit).text, duel->commit, err) ||
         !raise_effort(request, attempt - 1 + duel->is_final, rounds, err) ||
         !args_add(&request->general, option_find(launch_groups, "output"), path, NULL, err))
         return false;

@@ -7,6 +7,8 @@
 #include "report/bisection.h"
 #include "report/options.h"
 
+enum { DUEL_NAME_SIZE = 12 }; /* the start of a commit's id, which names its variant */
+
 /* Borrows everything. */
 struct duel {
     const struct strlist *words; /* options of `run`, without variants */

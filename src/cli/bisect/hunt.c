@@ -103,7 +103,7 @@ bool hunt_create(char **folder, const char *good, const char *bad, const struct 
                      *folder);
 }
 
-static bool open_hunt(struct hunt *hunt, const char *folder, struct error *err)
+static bool open_hunt(struct hunt *hunt, const char *folder, bool is_fresh, struct error *err)
 {
     SCOPED(mem_free) char *path = text_format("%s/" ORDERS, folder);
     SCOPED(mem_free) char *inputs = NULL;
@@ -124,9 +124,9 @@ static bool open_hunt(struct hunt *hunt, const char *folder, struct error *err)
     if (!args_parse(launch_groups, &hunt->words, &hunt->args, err) || !heads[0] ||
         !args_text(&hunt->args, "source"))
         return error_set(err, ERROR_USAGE, "'%s' is damaged", path);
-    if (!digest_inputs(&hunt->args, &inputs, err))
+    if (!is_fresh && !digest_inputs(&hunt->args, &inputs, err))
         return false;
-    if (!text_equal(inputs, heads[3]))
+    if (!is_fresh && !text_equal(inputs, heads[3]))
         return error_set(err, ERROR_USAGE,
                          "the base configuration, a patch or the compiler has changed since this "
                          "bisection began; put it back, or start a new one");
@@ -141,14 +141,12 @@ static bool open_hunt(struct hunt *hunt, const char *folder, struct error *err)
     return search_start(&hunt->search, hunt->good, hunt->bad, err);
 }
 
-/* An error names the variant whose build, boot or trial failed. Any other would repeat at every
- * commit. */
+/* Any other failure would repeat at every commit. Of a full disk, only a tool's own words tell. */
 static bool is_fault_of(const char *commit, const struct error *err)
 {
-    SCOPED(mem_free) char *culprit = text_format("variant '%.12s'", commit);
-
     return err->kind != ERROR_INTERRUPTED && err->kind != ERROR_PAUSED &&
-           strstr(err->message, culprit) && !strstr(err->message, "No space left on device");
+           strncmp(err->variant, commit, DUEL_NAME_SIZE) == 0 &&
+           !strstr(err->message, "No space left on device");
 }
 
 static bool take_step(struct hunt *hunt, const char *commit, size_t candidates, struct error *err)
@@ -214,13 +212,13 @@ static bool narrow_down(struct hunt *hunt, struct error *err)
     return confirm(hunt, err);
 }
 
-int hunt_run(const char *folder, const struct args *args)
+int hunt_run(const char *folder, bool is_fresh, const struct args *args)
 {
     SCOPED(hunt_release) struct hunt hunt = {.lock = -1};
     SCOPED(buf_release) struct buf word = {0};
     struct error err;
 
-    if (!open_hunt(&hunt, folder, &err))
+    if (!open_hunt(&hunt, folder, is_fresh, &err))
         return console_fail(&err);
     if (!narrow_down(&hunt, &err)) {
         const int status = console_fail(&err);

@@ -9,5 +9,6 @@
 bool hunt_create(char **folder, const char *good, const char *bad, const struct strlist *words,
                  struct error *err);
 bool hunt_is_folder(const char *path);
-/* Prints the report as `args` ask, or the error. Gives the exit status. */
-int hunt_run(const char *folder, const struct args *args);
+/* Prints the report as `args` ask, or the error. Gives the exit status. `is_fresh`: hunt_create has
+ * just checked its inputs. */
+int hunt_run(const char *folder, bool is_fresh, const struct args *args);

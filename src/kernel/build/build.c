@@ -114,7 +114,7 @@ static bool finish(const struct workspace *workspace, struct built_kernel *kerne
 
 static bool blame(const struct built_kernel *kernel, struct error *err)
 {
-    return err->kind != ERROR_INTERRUPTED && error_wrap(err, "variant '%s'", kernel->name);
+    return err->kind != ERROR_INTERRUPTED && error_blame(err, "variant '%s'", kernel->name);
 }
 
 bool kernels_build(const struct build_site *site, struct built_kernel *kernels, size_t count,

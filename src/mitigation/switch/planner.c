@@ -284,7 +284,7 @@ bool recipes_resolve(const struct snapshot *found, const struct variant_goal *co
     ok = ok && choose_all(&planning, settings, count, wanted, offered, &via, err);
     for (size_t i = 0; ok && i < count; i++)
         ok = fill_recipe(&planning, &settings[i], &via, offered, &out[i], err) ||
-             error_wrap(err, "variant '%s'", goals[i]->name);
+             error_blame(err, "variant '%s'", goals[i]->name);
     if (ok)
         share_knowledge(&planning, out, count);
     ok = ok && check_contrasts(found, out, count, err);

@@ -130,7 +130,7 @@ bool verify_machine(struct verifier *verifier, const struct connection *connecti
     for (size_t i = 0; ok && i < variant->checks.count; i++)
         ok = run_check(verifier, connection, record, variant->checks.items[i], err);
     if (!ok)
-        return error_wrap(err, "variant '%s' did not take effect", variant->goal.name);
+        return error_blame(err, "variant '%s' did not take effect", variant->goal.name);
     if (!verifier->first_seen)
         verifier->first_seen = mem_new(verifier->switching->count, sizeof *verifier->first_seen);
     const struct snapshot *first = first_seen(verifier, record->variant);
@@ -138,7 +138,7 @@ bool verify_machine(struct verifier *verifier, const struct connection *connecti
         return check_contrasts(verifier, seen, record->variant, err) &&
                remember_first_visit(verifier, seen, record->variant, err);
     if (!has_layouts && !recipe_verify_same_kernel(first, seen, err))
-        return error_wrap(err, "variant '%s'", variant->goal.name);
+        return error_blame(err, "variant '%s'", variant->goal.name);
     note_drift(variant->goal.name, first, seen, has_layouts, &verifier->host->notes);
     return true;
 }

@@ -30,8 +30,10 @@ static bool blame(const struct joint_trial *joint, const struct visit *visit, st
     if (err->kind == ERROR_INTERRUPTED)
         return false;
     fixture_name_case(joint->visits->fixture, joint->case_index, &place);
-    if (visit)
+    if (visit) {
         buf_printf(&place, ", variant '%s'", visit->workload.variant);
+        error_note_variant(err, visit->workload.variant);
+    }
     return error_wrap(err, "%s, round %u", buf_str(&place), joint->visits->record->round);
 }
 

@@ -35,7 +35,7 @@ bool visit_begin(struct visit *visit, size_t slot, struct error *err)
                              (!fixture->switching->boots || link_remove(link, visit->dir, err)) &&
                              link_make_dir(link, visit->dir, 0700, 0, err);
     return (visit->workload_opened && (!ops->start || ops->start(&visit->workload, err))) ||
-           error_wrap(err, "variant '%s'", variant->goal.name);
+           error_blame(err, "variant '%s'", variant->goal.name);
 }
 
 bool visit_open(struct visit *visit, struct error *err)
@@ -46,7 +46,7 @@ bool visit_open(struct visit *visit, struct error *err)
         visit_freeze(visit, false, err) && (!ops->open || ops->open(&visit->workload, err));
     return (visit->set_up && steps_setup(&visit->workload, err) &&
             visit_verify_services(visit, err)) ||
-           error_wrap(err, "variant '%s'", visit->workload.variant);
+           error_blame(err, "variant '%s'", visit->workload.variant);
 }
 
 bool visit_close(struct visit *visit, bool ok, struct error *err)

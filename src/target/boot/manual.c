@@ -121,7 +121,7 @@ bool manual_check(const struct target *target, struct link *link, const struct b
 {
     for (size_t i = 0; i < count && !booted_usual_is_known(target); i++) {
         if (!check_request(link, &boots[i], err))
-            return error_wrap(err, "variant '%s'", boots[i].variant);
+            return error_blame(err, "variant '%s'", boots[i].variant);
     }
     return true;
 }

@@ -89,7 +89,7 @@ static bool add_kernel(struct guests *guests, const struct boot_request *boot, s
     if (find_kernel(guests, boot))
         return true;
     if (!image_find(boot, &kernel.image, err))
-        return error_wrap(err, "variant '%s'", boot->variant);
+        return error_blame(err, "variant '%s'", boot->variant);
     *VEC_ADD(&guests->kernels) = kernel;
     return true;
 }

@@ -32,7 +32,7 @@ static bool check_files(const struct target *target, const struct boot_request *
         return error_errno(err, ERROR_USAGE, "cannot read the ssh configuration '%s'", config);
     for (size_t i = 0; i < count; i++) {
         if (!stage_check_request(&boots[i], err))
-            return error_wrap(err, "variant '%s'", boots[i].variant);
+            return error_blame(err, "variant '%s'", boots[i].variant);
     }
     return true;
 }
