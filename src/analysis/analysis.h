@@ -39,6 +39,15 @@ struct outcome {
     struct judgement overall;
 };
 
+/* How one variant did over the case sets of a host. */
+struct overall {
+    size_t case_sets, cases;     /* behind it; 0 if there is none */
+    const struct metric *metric; /* borrowed, of the first */
+    bool has_one_metric;
+    size_t verdicts[VERDICT_COUNT]; /* of those cases */
+    struct judgement judgement;
+};
+
 /* The cases of one workload and command on one host that share a primary metric. */
 struct case_set {
     uint32_t host;

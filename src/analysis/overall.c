@@ -1,11 +1,18 @@
-/* What a variant costs over a whole sweep. */
+/* What a variant costs over a whole sweep, and over several. */
 #include <math.h>
 #include <stdlib.h>
 
 #include "analysis/case_set.h"
+#include "base/text.h"
+
+struct member {
+    const struct comparison *comparison;
+    double weight; /* those of a case set add up to 1 */
+};
 
 struct chosen {
-    VEC_FIELDS(const struct comparison *);
+    VEC_FIELDS(struct member);
+    size_t case_sets;
 };
 
 static const struct metric *metric_of(const struct analysis *analysis, const struct comparison *one)
@@ -15,14 +22,14 @@ static const struct metric *metric_of(const struct analysis *analysis, const str
 
 /* Adds one case's logarithms to `sums`; false if its rounds are not those of the `first` case. */
 static bool add_logarithms(const struct trial_set *first, const struct trial_set *trial_set,
-                           double *sums)
+                           double weight, double *sums)
 {
     if (!replicates_align(&first->burdens, &trial_set->burdens) || !trial_set->burdens.rounds[0])
         return false;
     for (size_t i = 0; i < trial_set->burdens.count; i++) {
         if (!(trial_set->burdens.values[i] > 0))
             return false;
-        sums[i] += log(trial_set->burdens.values[i]);
+        sums[i] += weight * log(trial_set->burdens.values[i]);
     }
     return true;
 }
@@ -31,18 +38,21 @@ static bool add_logarithms(const struct trial_set *first, const struct trial_set
 static struct estimate cost_by_round(const struct analysis *analysis, const struct chosen *chosen,
                                      size_t family)
 {
-    const struct comparison *first = chosen->items[0];
+    const struct comparison *first = chosen->items[0].comparison;
     struct replicates baseline = first->baseline->burdens, variant = first->variant->burdens;
     const size_t total = baseline.count + variant.count;
     SCOPED(mem_free) double *means = mem_new(total, sizeof *means);
 
     for (size_t i = 0; i < chosen->count; i++) {
-        if (!add_logarithms(first->baseline, chosen->items[i]->baseline, means) ||
-            !add_logarithms(first->variant, chosen->items[i]->variant, means + baseline.count))
+        const struct member *one = &chosen->items[i];
+
+        if (!add_logarithms(first->baseline, one->comparison->baseline, one->weight, means) ||
+            !add_logarithms(first->variant, one->comparison->variant, one->weight,
+                            means + baseline.count))
             return (struct estimate){0};
     }
     for (size_t i = 0; i < total; i++)
-        means[i] = exp(means[i] / (double)chosen->count);
+        means[i] = exp(means[i] / (double)chosen->case_sets);
     baseline.values = means;
     variant.values = means + baseline.count;
     SCOPED(matching_release)
@@ -54,49 +64,113 @@ static struct estimate cost_by_round(const struct analysis *analysis, const stru
  * are averaged and not reduced: that holds however they are correlated. */
 static struct estimate cost_by_case(const struct chosen *chosen, size_t family)
 {
-    const double count = (double)chosen->count;
     double logarithm = 0, error = 0, freedom = INFINITY;
 
     for (size_t i = 0; i < chosen->count; i++) {
-        const struct estimate *cost = &chosen->items[i]->judgement.cost;
+        const struct estimate *cost = &chosen->items[i].comparison->judgement.cost;
+        const double share = chosen->items[i].weight / (double)chosen->case_sets;
 
-        logarithm += log1p(cost->value / 100) / count;
-        error += cost->error / count;
+        logarithm += log1p(cost->value / 100) * share;
+        error += cost->error * share;
         freedom = fmin(freedom, cost->freedom);
     }
     return estimate_from_ratio(exp(logarithm), error, freedom, family);
 }
 
-static void add_overall(const struct analysis *analysis, const struct case_set *set, size_t family,
-                        struct outcome *outcome)
+/* Adds the set's cases that have a cost, and says whether there are any. */
+static bool choose(const struct analysis *analysis, const struct case_set *set, uint32_t variant,
+                   struct chosen *chosen)
 {
-    struct criteria criteria = analysis_criteria(analysis, set->host, outcome->variant);
-    struct chosen chosen = {0};
+    const size_t first = chosen->count;
 
+    for (size_t i = 0; i < set->cases.count; i++) {
+        const struct comparison *one =
+            analysis_comparison(analysis, analysis->cases[set->cases.items[i]].primary, variant);
+
+        if (one && one->judgement.cost.defined)
+            VEC_ADD(chosen)->comparison = one;
+    }
+    for (size_t i = first; i < chosen->count; i++)
+        chosen->items[i].weight = 1 / (double)(chosen->count - first);
+    chosen->case_sets += chosen->count > first;
+    return chosen->count > first;
+}
+
+/* False if they have no mean. */
+static bool judge(const struct analysis *analysis, const struct chosen *chosen,
+                  struct criteria criteria, size_t family, struct judgement *out)
+{
+    if (chosen->count < 2)
+        return false;
     criteria.family = family;
     criteria.rounds = SIZE_MAX;
-    for (size_t i = 0; i < set->cases.count; i++) {
-        const struct comparison *one = analysis_comparison(
-            analysis, analysis->cases[set->cases.items[i]].primary, outcome->variant);
+    for (size_t i = 0; i < chosen->count; i++) {
+        const struct comparison *one = chosen->items[i].comparison;
 
-        if (!one || !one->judgement.cost.defined)
-            continue;
-        *VEC_ADD(&chosen) = one;
         criteria.rounds = one->rounds < criteria.rounds ? one->rounds : criteria.rounds;
         criteria.resolution_pct =
             fmax(criteria.resolution_pct, metric_of(analysis, one)->resolution_pct);
     }
-    if (chosen.count > 1) {
-        struct estimate cost = cost_by_round(analysis, &chosen, family);
+    struct estimate cost = cost_by_round(analysis, chosen, family);
+    if (!cost.defined)
+        cost = cost_by_case(chosen, family);
+    if (cost.defined)
+        *out = verdict_judge(cost, &criteria);
+    return cost.defined;
+}
 
-        if (!cost.defined)
-            cost = cost_by_case(&chosen, family);
-        if (cost.defined) {
-            outcome->overall = verdict_judge(cost, &criteria);
-            outcome->overall_cases = chosen.count;
-        }
+static void add_overall(const struct analysis *analysis, const struct case_set *set, size_t family,
+                        struct outcome *outcome)
+{
+    struct chosen chosen = {0};
+
+    choose(analysis, set, outcome->variant, &chosen);
+    if (judge(analysis, &chosen, analysis_criteria(analysis, set->host, outcome->variant), family,
+              &outcome->overall))
+        outcome->overall_cases = chosen.count;
+    free(chosen.items);
+}
+
+static bool take_sweeps_own(const struct case_set *set, uint32_t variant, struct judgement *out)
+{
+    for (size_t i = 0; i < set->outcomes.count; i++) {
+        if (set->outcomes.items[i].variant == variant)
+            *out = set->outcomes.items[i].overall;
+    }
+    return out->cost.defined;
+}
+
+struct overall overall_of_host(const struct analysis *analysis, uint32_t host, uint32_t variant,
+                               size_t family)
+{
+    struct overall out = {.has_one_metric = true};
+    struct chosen chosen = {0};
+    const struct case_set *first = NULL;
+    size_t sizes = 0;
+
+    for (size_t g = 0; g < analysis->case_sets.count; g++) {
+        const struct case_set *set = &analysis->case_sets.items[g];
+
+        if (set->host != host || group_is_probes(analysis, set) ||
+            !choose(analysis, set, variant, &chosen))
+            continue;
+        first = first ? first : set;
+        out.has_one_metric &= text_equal(set->metric->name, first->metric->name);
+        sizes += text_equal(set->metric->unit, "B");
+    }
+    if (first && sizes % chosen.case_sets == 0 &&
+        (chosen.case_sets == 1
+             ? take_sweeps_own(first, variant, &out.judgement)
+             : judge(analysis, &chosen, analysis_criteria(analysis, host, variant), family,
+                     &out.judgement))) {
+        out.case_sets = chosen.case_sets;
+        out.cases = chosen.count;
+        out.metric = first->metric;
+        for (size_t i = 0; i < chosen.count; i++)
+            out.verdicts[chosen.items[i].comparison->judgement.verdict]++;
     }
     free(chosen.items);
+    return out;
 }
 
 /* Whether `a` lies further than `b` towards `direction`: first by verdict, then by cost. */

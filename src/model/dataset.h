@@ -93,6 +93,7 @@ struct dataset {
 #define FACT_BASELINE "baseline"               /* the variant that the user chose */
 #define FACT_TARGETS "targets"                 /* how many, if there are several */
 #define FACT_BUILT "built/" /* before a variant's name: its key in the cache, and its origin */
+#define FACT_PRIMARY_AFTERWARDS "primary-afterwards" /* the metric of `report --primary` */
 #define FACT_RUN_ID "run-id"
 #define FACT_FIRST_LOOK "first-look" /* present for a bare `ktoll run` */
 #define FACT_ATTRIBUTE "attribute"   /* present for `ktoll attribute` */

@@ -5,6 +5,7 @@
 #include "analysis/profile.h"
 #include "mitigation/state/diff.h"
 #include "mitigation/state/state.h"
+#include "report/headline.h"
 #include "report/options.h"
 #include "report/shares.h"
 
@@ -18,6 +19,8 @@
 #define NOTE_ONE_LAYOUT "one-layout"
 #define NOTE_NO_COUNTERS "no-counters"
 #define NOTE_PRECISION_MISSED "precision-missed"
+#define NOTE_PRIMARY_AFTERWARDS "primary-afterwards"
+#define NOTE_PRIMARY_LACKING "primary-lacking"
 
 /* One variant on one host. */
 struct variant_view {
@@ -47,6 +50,7 @@ struct report {
     bool *unseen; /* lent to the analysis */
     struct analysis analysis;
     struct shares shares;
+    struct headline headline;
     struct profiles profiles;
     struct notes notes; /* the dataset's, and the report's own */
     enum gate gate;
@@ -59,6 +63,7 @@ void report_view_hosts(struct report *report);
 void report_release_hosts(struct report *report);
 void report_add_notes(struct report *report);
 void report_share_out(struct report *report); /* adds notes on what got no share */
+void report_sum_up(struct report *report);
 void report_decide_gate(struct report *report);
 
 /* Whether a variant is there only to measure a share, and so needs no answer of its own. */
@@ -91,6 +96,12 @@ static inline const struct data_case *report_case(const struct report *report,
 static inline const char *report_variant(const struct report *report, uint32_t variant)
 {
     return report->data->variants.items[variant];
+}
+
+/* Borrowed: the deciding metric, if it was chosen after the run; else NULL. */
+static inline const char *report_primary_afterwards(const struct report *report)
+{
+    return strmap_get(&report->data->facts, FACT_PRIMARY_AFTERWARDS);
 }
 
 static inline enum basis report_host_basis(const struct report *report, uint32_t host)

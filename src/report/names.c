@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "analysis/why.h"
 #include "base/text.h"
 
 char *name_list(const struct strlist *names, size_t total, const char *separator)
@@ -138,6 +139,10 @@ static const struct wording *wording_for(const struct metric *metric)
     static const struct wording count = {{"more", "fewer"},
                                          {"negligible (more)", "negligible (fewer)"}};
 
+    for (size_t i = 0; i < EVENT_KIND_COUNT; i++) {
+        if (text_equal(metric->name, event_kinds[i]))
+            return &count;
+    }
     if (text_starts(metric->name, "instructions"))
         return &count;
     return text_equal(metric->unit, "B") ? &amount : &speed;

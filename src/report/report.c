@@ -125,6 +125,17 @@ static bool check_overlap(const struct report *report, struct error *err)
                            "--ignore NAME` sets one aside.");
 }
 
+/* A log may keep nothing but the gate's sentence. */
+static void qualify_gate(struct report *report)
+{
+    if (!report->gate_reason || !report_primary_afterwards(report))
+        return;
+    SCOPED(mem_free) char *reason = report->gate_reason;
+    report->gate_reason = text_format(
+        "%s It went by %s, chosen afterwards%s.", reason, report_primary_afterwards(report),
+        notes_find(&report->notes, NOTE_PRIMARY_LACKING) ? ", where a case has it" : "");
+}
+
 bool report_build(const struct dataset *data, const struct report_options *options,
                   struct report **out, struct error *err)
 {
@@ -154,8 +165,10 @@ bool report_build(const struct dataset *data, const struct report_options *optio
         return false;
     report_add_notes(report);
     report_share_out(report);
+    report_sum_up(report);
     profiles_build(data, report->baseline, &report->profiles);
     report_decide_gate(report);
+    qualify_gate(report);
     *out = report;
     report = NULL;
     return true;
@@ -165,6 +178,7 @@ void report_release(struct report **report)
 {
     if (!*report)
         return;
+    headline_release(&(*report)->headline);
     shares_release(&(*report)->shares);
     profiles_release(&(*report)->profiles);
     analysis_release(&(*report)->analysis);

@@ -65,6 +65,10 @@ test_a_doubt_outlasts_every_cut() {
     table 30 1
     cut -d , -f 1,4 table.csv >unordered.csv
     mail compare unordered.csv --baseline v0
+    has flat "order of runs and boots is unknown"
+    table 3 2 "$(printf 'é%.0s' {1..100})"
+    cut -d , -f 1,2,4 table.csv >unordered.csv
+    mail compare unordered.csv
     has flat order-unknown
 }
 

@@ -39,7 +39,7 @@ test_text_qualifies_pachots_reversal() {
     need_data
     expect 0 "$KTOLL" compare "$DATA_DIR/studies/slob-uek.csv" --baseline 'nopti noibrs noibpb'
     head -n 14 out >answer
-    has answer "sessions=1: +4.7%"
+    has answer "+4.7% (+2.5% to +7.0%) for default on sessions=1"
     has answer "1 slower, 1 inconclusive, 3 unreplicated"
     has answer "order of runs and boots is unknown"
 }

@@ -38,4 +38,19 @@ test_a_guess_is_not_laundered_by_an_export() {
     expect 0 "$KTOLL" compare a b --lower-is-better --fail-above 20%
 }
 
+test_a_report_can_go_by_another_metric() {
+    "$BUILD_DIR/tests/make_results" r.ktoll 2 30 2
+    cksum r.ktoll >before
+    expect 0 "$KTOLL" report r.ktoll --fail-above 12%
+    expect 4 "$KTOLL" report r.ktoll --fail-above 12% --primary server_sys --brief
+    has err "server_sys, chosen afterwards"
+    expect 0 "$KTOLL" report r.ktoll --primary server_sys --format csv
+    mv out r.csv
+    expect 4 "$KTOLL" compare r.csv --fail-above 12%
+    has out primary-afterwards
+    expect 2 "$KTOLL" report r.ktoll --primary nothing
+    has err "unknown metric 'nothing'"
+    cksum r.ktoll | diff before -
+}
+
 run_tests

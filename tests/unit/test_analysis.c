@@ -122,8 +122,8 @@ static void a_sweep_leads_with_the_cases_on_both_sides(void **state)
     assert_contains(json_warning(root, "one-sided"), "a has no result for 1 case");
     assert_contains(json_warning(root, "one-sided"), "n=3");
     assert_near(json_number_at(root, "summaries/0/stats/max"), 905, 0);
-    assert_true(
-        strncmp(results_render(&data, NULL, "text"), "b costs +12.0% (+8.4% to +15.7%)", 32) == 0);
+    assert_contains(results_render(&data, NULL, "text"),
+                    "\nOverall: b costs +12.0% (+8.4% to +15.7%)");
 }
 
 static void imported_cases_do_not_narrow_the_overall_interval(void **state)

@@ -22,7 +22,7 @@ struct sentence {
 struct draft {
     struct page page; /* first, so that the hook finds the rest */
     VEC(struct sentence) sentences;
-    size_t answers;
+    size_t answers, leading; /* the second: those of a headline, which sum the others up */
 };
 
 static bool is_local_path(const char *word, size_t size)
@@ -67,11 +67,17 @@ static void keep(struct page *page, enum prose style, const char *text)
     draft->answers += style == PROSE_ANSWER;
 }
 
+static void skip_heading(struct page *page, int level, const char *text)
+{
+    (void)page, (void)level, (void)text;
+}
+
 static void draft_release(struct draft *draft)
 {
     for (size_t i = 0; i < draft->sentences.count; i++)
         free(draft->sentences.items[i].text);
     free(draft->sentences.items);
+    page_release(&draft->page);
 }
 
 static void list_warnings(struct page *page, bool with_alerts)
@@ -108,9 +114,11 @@ static void write_cut(struct page *page, const struct draft *draft, enum cut cut
             is_cut = true;
     }
     list_warnings(page, cut >= CUT_WORDS_OF_ALERTS);
-    if (answers < draft->answers)
+    if (answers < draft->leading)
+        page_prose(page, PROSE_ALERT, "The results did not fit: see the full report.");
+    else if (answers < draft->answers)
         page_prose(page, PROSE_ALERT, "%zu of %zu results did not fit: see the full report.",
-                   draft->answers - answers, draft->answers);
+                   draft->answers - answers, draft->answers - draft->leading);
     else if (is_cut)
         page_prose(page, PROSE_ALERT, "Shortened to fit: see the full report.");
     if (!command || cut >= CUT_COMMAND)
@@ -135,16 +143,29 @@ static bool fits(const struct draft *draft, enum cut cut, size_t answers)
 
 void brief_render(struct page *page)
 {
-    static const struct page_ops keeper = {.prose = keep};
+    static const struct page_ops keeper = {skip_heading, keep};
     SCOPED(draft_release) struct draft draft = {.page = {page->report, &keeper}};
     enum cut cut = CUT_NOTHING;
 
-    section_context(&draft.page);
-    section_answer(&draft.page);
+    if (page->report->headline.results) {
+        section_verdict(&draft.page);
+        draft.leading = draft.answers;
+        section_context(&draft.page);
+        section_breakdown(&draft.page);
+    } else {
+        section_context(&draft.page);
+        section_verdict(&draft.page);
+    }
     section_each_case(&draft.page);
     section_top_functions(&draft.page);
 
     size_t answers = draft.answers < MOST_LINES ? draft.answers : MOST_LINES;
+    /* A headline has summed the results up, so they go before anything that qualifies it. */
+    if (draft.leading && !fits(&draft, cut, answers)) {
+        cut = CUT_CASES;
+        while (answers > draft.leading && !fits(&draft, cut, answers))
+            answers--;
+    }
     while (cut < CUT_CONTEXT && !fits(&draft, cut, answers))
         cut++;
     while (answers > 0 && !fits(&draft, cut, answers))

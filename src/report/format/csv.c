@@ -76,6 +76,8 @@ static void survey(const struct report *report, struct csv_layout *layout)
     SCOPED(strlist_release) struct strlist doubts = {0};
 
     report_gate_doubts(report, &doubts);
+    if (notes_find(&report->notes, NOTE_PRIMARY_AFTERWARDS))
+        strlist_add(&doubts, NOTE_PRIMARY_AFTERWARDS);
     strlist_join(&layout->doubts, &doubts, " ");
     for (size_t i = 0; i < data->cases.count; i++) {
         const struct data_case *a_case = &data->cases.items[i];

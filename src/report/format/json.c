@@ -128,6 +128,55 @@ static void add_overall(struct page *page)
     json_out_close_array(page);
 }
 
+static json_t *object_for_result(const struct report *report, const struct comparison *one)
+{
+    json_t *object = object_for_series(report, one->variant);
+
+    put_variants(object, report, one->variant->variant);
+    put_judgement(object, &one->judgement);
+    return object;
+}
+
+static json_t *totals_of(const struct report *report)
+{
+    json_t *totals = json_array();
+
+    for (size_t i = 0; i < report->headline.totals.count; i++) {
+        const struct total *total = &report->headline.totals.items[i];
+        json_t *object = json_object();
+
+        put_text(object, "host", report->data->hosts.items[total->host].name);
+        put_text(object, "basis", basis_name(report_host_basis(report, total->host)));
+        put_variants(object, report, total->variant);
+        put_count(object, "workloads", total->overall.case_sets);
+        put_count(object, "cases", total->overall.cases);
+        put_judgement(object, &total->overall.judgement);
+        json_array_append_new(totals, object);
+    }
+    return totals;
+}
+
+static json_t *headline_of(const struct report *report)
+{
+    const struct headline *headline = &report->headline;
+
+    if (headline->results == 0)
+        return json_null();
+    json_t *object = json_object();
+
+    put_count(object, "results", headline->results);
+    put(object, "worst",
+        headline->worst ? object_for_result(report, headline->worst) : json_null());
+    put(object, "highest_cost_ci_pct",
+        headline->ceiling ? json_pack("[oo]", json_of_number(headline->floor->judgement.cost.low),
+                                      json_of_number(headline->ceiling->judgement.cost.high))
+                          : json_null());
+    put(object, "overall", totals_of(report));
+    put_count(object, "undecided", headline->undecided.count);
+    put_count(object, "missing", report->analysis.gaps.count);
+    return object;
+}
+
 static void add_summaries(struct page *page)
 {
     const struct report *report = page->report;
@@ -417,12 +466,16 @@ void json_render(struct page *page)
     /* A run and a later report of it must agree, wherever the file has moved. */
     json_object_del(facts, FACT_FILE);
     json_object_del(facts, FACT_DEFAULTS);
+    json_object_del(facts, FACT_PRIMARY_AFTERWARDS);
     json_out_member(page, "schema", json_integer(SCHEMA));
     json_out_member(page, "basis", json_of_text(basis_name(report->basis)));
     json_out_member(page, "baseline", json_of_text(report_variant(report, report->baseline)));
     json_out_member(page, "threshold_pct", json_of_number(report->options.threshold_pct));
     json_out_member(page, "family",
                     json_integer((json_int_t)report->analysis.options.criteria.family));
+    json_out_member(page, "primary_chosen_afterwards",
+                    json_of_text(report_primary_afterwards(report)));
+    json_out_member(page, "headline", headline_of(report));
     json_out_member(page, "gate", gate_of(report));
     json_out_member(page, "experiment", facts);
     if (report->options.bisection)

@@ -20,8 +20,8 @@ static void explain_doubt(struct buf *out, const struct judgement *judgement)
                    judgement->rounds_needed);
 }
 
-static void explain_verdict(struct buf *out, const struct report *report,
-                            const struct metric *metric, const struct judgement *judgement)
+void explain_verdict(struct buf *out, const struct report *report, const struct metric *metric,
+                     const struct judgement *judgement)
 {
     const char *baseline = report_variant(report, report->baseline);
     const char *direction = name_direction(metric, judgement->direction);
@@ -57,23 +57,32 @@ struct snippet say_result(const struct metric *metric, const struct comparison *
     return say("%s (%s)", say_change(change, scale).text, say_change_interval(change, scale).text);
 }
 
-static const char *in_what(const struct report *report, const struct case_set *set)
+struct snippet say_measure(const struct report *report, uint32_t host, const struct metric *metric)
 {
-    const enum basis basis = report_host_basis(report, set->host);
+    const enum basis basis = report_host_basis(report, host);
+    const char *emulated = basis == BASIS_EMULATED ? " under emulation" : "";
 
-    return basis == BASIS_EMULATED       ? " under emulation"
-           : basis == BASIS_INSTRUCTIONS ? " in instructions"
-                                         : "";
+    if (metric && text_equal(metric->name, report_primary_afterwards(report)))
+        return say(" in %.80s%s", name_metric(metric->name), emulated);
+    return say("%s", basis == BASIS_INSTRUCTIONS ? " in instructions" : emulated);
+}
+
+static struct snippet in_what(const struct report *report, const struct case_set *set)
+{
+    return say_measure(report, set->host, set->metric);
 }
 
 static void answer_one_case(struct buf *out, const struct report *report,
                             const struct case_set *set, const struct comparison *comparison)
 {
-    if (comparison->judgement.cost.defined)
+    const bool has_cost = comparison->judgement.cost.defined;
+
+    if (has_cost)
         buf_puts(out, " costs ");
     else
         buf_printf(out, " changes %s by ", name_metric(set->metric->name));
-    buf_printf(out, "%s%s", say_result(set->metric, comparison).text, in_what(report, set));
+    buf_printf(out, "%s%s", say_result(set->metric, comparison).text,
+               say_measure(report, set->host, has_cost ? set->metric : NULL).text);
     if (set->cases.count > 1) {
         buf_puts(out, " with ");
         name_case(out, report, set, report_series(report, comparison->variant)->case_index);
@@ -88,9 +97,8 @@ static void cite_case(struct buf *out, const struct report *report, const struct
     buf_printf(out, ": %s", say_result(set->metric, comparison).text);
 }
 
-/* "4 slower, 2 negligible", without the verdict `except`. */
-static void count_verdicts(struct buf *out, const struct case_set *set,
-                           const struct outcome *outcome, enum verdict except)
+void count_verdicts(struct buf *out, const struct metric *metric, const size_t *verdicts,
+                    enum verdict except)
 {
     static const enum verdict order[] = {VERDICT_SLOWER, VERDICT_FASTER, VERDICT_NEGLIGIBLE,
                                          VERDICT_INCONCLUSIVE, VERDICT_UNREPLICATED};
@@ -99,9 +107,9 @@ static void count_verdicts(struct buf *out, const struct case_set *set,
     for (size_t i = 0; i < COUNT_OF(order); i++) {
         const struct judgement kind = {.verdict = order[i], .direction = (i == 0) - (i == 1)};
 
-        if (outcome->verdicts[order[i]] && order[i] != except)
-            buf_printf(out, "%s%zu %s", out->size > start ? ", " : "", outcome->verdicts[order[i]],
-                       name_verdict(set->metric, &kind));
+        if (verdicts[order[i]] && order[i] != except)
+            buf_printf(out, "%s%zu %s", out->size > start ? ", " : "", verdicts[order[i]],
+                       name_verdict(metric, &kind));
     }
 }
 
@@ -109,7 +117,7 @@ static void answer_sweep(struct buf *out, const struct report *report, const str
                          const struct outcome *outcome)
 {
     buf_printf(out, " costs %s%s over %zu cases", say_cost_and_interval(&outcome->overall).text,
-               in_what(report, set), outcome->overall_cases);
+               in_what(report, set).text, outcome->overall_cases);
     explain_verdict(out, report, set->metric, &outcome->overall);
 }
 
@@ -118,7 +126,7 @@ static void detail_sweep(struct buf *out, const struct report *report, const str
 {
     if (outcome->verdicts[outcome->overall.verdict] < outcome->compared) {
         buf_puts(out, "Case by case: ");
-        count_verdicts(out, set, outcome, VERDICT_COUNT);
+        count_verdicts(out, set->metric, outcome->verdicts, VERDICT_COUNT);
         buf_putc(out, '.');
     }
     /* The highest of costs that intervals show to be noise is not worth naming. */
@@ -140,7 +148,7 @@ static void answer_by_count(struct buf *out, const struct report *report,
     const size_t slower = outcome->verdicts[VERDICT_SLOWER];
 
     if (slower) {
-        buf_printf(out, " costs%s on %zu of %zu %s, most on ", in_what(report, set), slower,
+        buf_printf(out, " costs%s on %zu of %zu %s, most on ", in_what(report, set).text, slower,
                    outcome->compared, cases);
         cite_case(out, report, set, outcome->worst);
     } else {
@@ -148,8 +156,8 @@ static void answer_by_count(struct buf *out, const struct report *report,
             outcome->verdicts[VERDICT_NEGLIGIBLE] || outcome->verdicts[VERDICT_FASTER];
 
         buf_printf(out, " %s%s on %zu %s: ", judged ? "shows no clear cost" : "gets no verdict",
-                   in_what(report, set), outcome->compared, cases);
-        count_verdicts(out, set, outcome, VERDICT_SLOWER);
+                   in_what(report, set).text, outcome->compared, cases);
+        count_verdicts(out, set->metric, outcome->verdicts, VERDICT_SLOWER);
     }
     buf_putc(out, '.');
 }
@@ -171,13 +179,13 @@ static void lead_with_case_set(struct buf *out, const struct report *report,
     }
 }
 
-static void answer_case_set(struct page *page, const struct case_set *set)
+static void answer_case_set(struct page *page, enum prose style, const struct case_set *set)
 {
     const struct report *report = page->report;
 
     for (size_t i = 0; i < set->outcomes.count; i++) {
         const struct outcome *outcome = &set->outcomes.items[i];
-        SCOPED(buf_release) struct buf text = {0};
+        SCOPED(buf_release) struct buf text = {0}, detail = {0};
 
         if (shares_speak_for(report, outcome->variant))
             continue;
@@ -189,21 +197,23 @@ static void answer_case_set(struct page *page, const struct case_set *set)
             answer_sweep(&text, report, set, outcome);
         else
             answer_by_count(&text, report, set, outcome);
-        page_prose(page, PROSE_ANSWER, "%s", buf_str(&text));
-        buf_truncate(&text, 0);
         if (outcome->overall_cases)
-            detail_sweep(&text, report, set, outcome);
-        page_prose(page, PROSE_DETAIL, "%s", buf_str(&text));
+            detail_sweep(&detail, report, set, outcome);
+        if (style == PROSE_ITEM && detail.size)
+            buf_printf(&text, " %s", buf_str(&detail));
+        page_prose(page, style, "%s", buf_str(&text));
+        if (style != PROSE_ITEM)
+            page_prose(page, PROSE_DETAIL, "%s", buf_str(&detail));
     }
 }
 
 bool note_is_alert(const struct note *note)
 {
     static const char *const codes[] = {
-        NOTE_EMULATED,          NOTE_INSTRUCTIONS,     NOTE_UNSEEN,
-        NOTE_UNFINISHED,        NOTE_UNVERIFIED,       NOTE_ORDER_UNKNOWN,
-        NOTE_DIRECTION_ASSUMED, NOTE_BASELINE_ASSUMED, NOTE_SAME_CODE,
-        NOTE_ONE_LAYOUT};
+        NOTE_EMULATED,          NOTE_INSTRUCTIONS,       NOTE_UNSEEN,
+        NOTE_UNFINISHED,        NOTE_UNVERIFIED,         NOTE_ORDER_UNKNOWN,
+        NOTE_DIRECTION_ASSUMED, NOTE_BASELINE_ASSUMED,   NOTE_SAME_CODE,
+        NOTE_ONE_LAYOUT,        NOTE_PRIMARY_AFTERWARDS, NOTE_PRIMARY_LACKING};
 
     for (size_t i = 0; i < COUNT_OF(codes); i++) {
         if (text_equal(note->code, codes[i]))
@@ -222,14 +232,15 @@ static void add_alerts(struct page *page)
     }
 }
 
-void section_answer(struct page *page)
+void section_verdict(struct page *page)
 {
     const struct report *report = page->report;
     const struct analysis *analysis = &report->analysis;
 
     section_culprit(page);
-    for (size_t i = 0; i < analysis->case_sets.count; i++)
-        answer_case_set(page, &analysis->case_sets.items[i]);
+    section_headline(page);
+    for (size_t i = 0; !report->headline.results && i < analysis->case_sets.count; i++)
+        answer_case_set(page, PROSE_ANSWER, &analysis->case_sets.items[i]);
     if (analysis->trial_sets.count == 0)
         page_prose(page, PROSE_ANSWER, "There is no result yet: no round is complete.");
     else if (report->data->variants.count == 1)
@@ -242,6 +253,34 @@ void section_answer(struct page *page)
     if (report->gate_reason)
         page_prose(page, PROSE_ANSWER, "%s", report->gate_reason);
     add_alerts(page);
+}
+
+void section_breakdown(struct page *page)
+{
+    const struct report *report = page->report;
+    const struct headline *headline = &report->headline;
+    const struct case_set *sets = report->analysis.case_sets.items;
+    const size_t count = report->analysis.case_sets.count;
+    /* A summary has no tables to give them instead. */
+    const enum prose style = report->options.is_brief ? PROSE_ANSWER : PROSE_ITEM;
+
+    if (headline->results == 0 || (count == 1 && sets->outcomes.count == 1))
+        return;
+    if (count == 1 && report->options.is_brief && headline_totals(report) == sets->outcomes.count)
+        return;
+    page_heading(page, HEADING_SECTION, "In detail");
+    for (size_t i = headline_totals(report); i < headline->totals.count; i++) {
+        if (headline->totals.items[i].overall.case_sets > 1)
+            answer_total(page, style, &headline->totals.items[i]);
+    }
+    for (size_t i = 0; i < count; i++)
+        answer_case_set(page, style, &sets[i]);
+}
+
+void section_answer(struct page *page)
+{
+    section_verdict(page);
+    section_breakdown(page);
 }
 
 bool note_is_listed(const struct note *note)

@@ -275,6 +275,15 @@ static void describe_effort(struct buf *out, const struct report *report)
     describe_turns(out, report);
 }
 
+static bool has_mean_of_workloads(const struct headline *headline)
+{
+    for (size_t i = 0; i < headline->totals.count; i++) {
+        if (headline->totals.items[i].overall.case_sets > 1)
+            return true;
+    }
+    return false;
+}
+
 void section_cost_legend(struct page *page)
 {
     const struct report *report = page->report;
@@ -297,8 +306,11 @@ void section_cost_legend(struct page *page)
             overall = overall || analysis->case_sets.items[g].outcomes.items[i].overall_cases;
     }
     describe_effort(&text, report);
-    buf_printf(&text, "Cost is the extra %s per unit of work",
-               report->basis == BASIS_INSTRUCTIONS ? "instructions" : "time");
+    if (report_primary_afterwards(report))
+        buf_puts(&text, "Cost is how much worse the deciding metric is");
+    else
+        buf_printf(&text, "Cost is the extra %s per unit of work",
+                   report->basis == BASIS_INSTRUCTIONS ? "instructions" : "time");
     buf_printf(&text, ", so positive is worse%s.", page->ops->ratios ? "; ratio is 1 + cost" : "");
     if (intervals)
         buf_printf(&text, " Within %g%% is negligible.", report->options.threshold_pct);
@@ -306,6 +318,8 @@ void section_cost_legend(struct page *page)
         buf_puts(&text, " The intervals hold jointly at 95%.");
     if (overall)
         buf_puts(&text, " A cost over several cases is their geometric mean.");
+    if (has_mean_of_workloads(&report->headline))
+        buf_puts(&text, " An overall cost is the geometric mean of the workloads' costs.");
     if (skewed)
         buf_puts(&text, " Rates are turned over trial by trial, so a slow trial weighs more in a "
                         "cost than in a mean.");

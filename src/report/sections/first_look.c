@@ -100,13 +100,13 @@ bool section_first_look(struct page *page)
     const struct case_set *set = report->analysis.case_sets.items;
     SCOPED(buf_release) struct buf text = {0};
 
-    if (!strmap_get(&report->data->facts, FACT_FIRST_LOOK) ||
+    if (!strmap_get(&report->data->facts, FACT_FIRST_LOOK) || report_primary_afterwards(report) ||
         report->analysis.case_sets.count != 1 || !group_is_probes(&report->analysis, set) ||
         !set->outcomes.count || !set->axis ||
         report_host_basis(report, set->host) != BASIS_HARDWARE)
         return false;
     const struct host_view *host = &report->hosts[set->host];
-    section_answer(page);
+    section_verdict(page);
     describe_machine(&text, &host->machine);
     page_prose(page, PROSE_PLAIN, "%s", buf_str(&text));
     buf_truncate(&text, 0);

@@ -5,8 +5,14 @@
 #include "report/numbers.h"
 #include "report/page.h"
 
-/* A sentence for each variant; the alerts that qualify them; the gate. */
+/* The headline, or without one a sentence for each variant; the gate; the alerts that qualify them.
+ */
+void section_verdict(struct page *page);
+/* That, and then the sentences that a headline leaves out. */
 void section_answer(struct page *page);
+void section_breakdown(struct page *page);
+/* With many results: the worst cost, the overall cost, and what is undecided. */
+void section_headline(struct page *page);
 /* For `ktoll attribute`. */
 void section_shares(struct page *page);
 /* Where several hosts ran the same cases. */
@@ -36,6 +42,18 @@ void section_each_case(struct page *page);
 /* All of a bare `ktoll run`, on one screen; false, with nothing printed, for any other report. */
 bool section_first_look(struct page *page);
 
+/* How many of its totals the headline gives. */
+size_t headline_totals(const struct report *report);
+void answer_total(struct page *page, enum prose style, const struct total *total);
+/* Ends a sentence: ": slower than baseline." */
+void explain_verdict(struct buf *out, const struct report *report, const struct metric *metric,
+                     const struct judgement *judgement);
+/* "4 slower, 2 negligible", without the verdict `except`. */
+void count_verdicts(struct buf *out, const struct metric *metric, const size_t *verdicts,
+                    enum verdict except);
+/* What must follow a cost that is not of the run's own metric on hardware: " in instructions".
+ * `metric` is NULL for a mean of several. */
+struct snippet say_measure(const struct report *report, uint32_t host, const struct metric *metric);
 /* A heading for the case set, if the report has several or the case set's basis must be marked. */
 void heading_for_case_set(struct page *page, const struct case_set *set);
 /* The columns of a comparison, and its cells: cost and interval. Only a primary one, whose
