@@ -7,6 +7,7 @@
 #include "base/units.h"
 #include "cli/conduct.h"
 #include "cli/console.h"
+#include "cli/duration.h"
 #include "cli/progress.h"
 #include "rounds/run.h"
 
@@ -17,6 +18,7 @@ struct host_plan {
     const char *address;
     struct survey survey;
     struct switching switching;
+    bool is_ready; /* nothing but its kernels stands in the way */
 };
 
 struct preview {
@@ -45,11 +47,28 @@ static bool resolve(struct preview *preview, size_t index, struct error *err)
 
     progress_start(&line);
     host->address = preview->spec->targets.items[index];
-    if (notes_find(&preview->notes, NOTE_NOT_BUILT))
-        return true;
-    return experiment_survey(preview->spec, index, &line.observer, &host->survey, err) &&
-           switching_choose(preview->spec, &host->survey.found, host->survey.offered,
-                            &host->switching, &preview->notes, err);
+    host->is_ready = notes_find(&preview->notes, NOTE_NOT_BUILT) ||
+                     (experiment_survey(preview->spec, index, &line.observer, &host->survey, err) &&
+                      switching_choose(preview->spec, &host->survey.found, host->survey.offered,
+                                       &host->switching, &preview->notes, err));
+    return host->is_ready;
+}
+
+/* NULL, or why nothing can be said of the run's length there. */
+static const char *why_no_duration(const struct preview *preview, const struct host_plan *host)
+{
+    if (!host->is_ready)
+        return "the run could not start there";
+    return notes_find(&preview->notes, NOTE_VARIANTS_OPEN) ? "the variants are still open" : NULL;
+}
+
+static struct forecast_ground ground_of(const struct preview *preview, const struct host_plan *host)
+{
+    const bool is_seen = host->switching.is_resolved;
+
+    return (struct forecast_ground){preview->spec, preview->plan, host->address,
+                                    is_seen ? &host->switching : NULL,
+                                    is_seen ? &host->survey : NULL};
 }
 
 /* Known only for a guest, where the survey was itself a boot. */
@@ -107,6 +126,7 @@ static void write_boots(struct buf *out, const struct preview *preview,
     if (boot_seconds(preview, host) > 0) {
         buf_puts(out, ", which take about ");
         format_duration(out, boot_seconds(preview, host));
+        buf_puts(out, " one after another");
     }
     buf_putc(out, '\n');
 }
@@ -157,6 +177,23 @@ static void write_cases(struct buf *out, const struct plan *plan)
         buf_puts(out, "  ... and more; --format json lists them all\n");
 }
 
+static void write_duration(struct buf *out, const struct preview *preview,
+                           const struct host_plan *host)
+{
+    const struct forecast_ground ground = ground_of(preview, host);
+    SCOPED(mem_free)
+    char *title = preview->hosts.count > 1
+                      ? text_format("Duration on %s, beside the other targets", host->address)
+                      : text_copy("Duration");
+
+    buf_putc(out, '\n');
+    console_wrap(out, 0, title);
+    if (why_no_duration(preview, host))
+        buf_printf(out, "  Not known, as %s.\n", why_no_duration(preview, host));
+    else
+        duration_write(out, &ground);
+}
+
 static int print_text(const struct preview *preview)
 {
     const struct spec *spec = preview->spec;
@@ -177,6 +214,8 @@ static int print_text(const struct preview *preview)
         format_duration(&out, spec->slice_s);
         buf_putc(&out, '\n');
     }
+    for (size_t i = 0; i < preview->hosts.count; i++)
+        write_duration(&out, preview, &preview->hosts.items[i]);
     buf_puts(&out, preview->notes.count ? "\nNotes\n" : "");
     for (size_t i = 0; i < preview->notes.count; i++) {
         buf_puts(&out, "  - ");
@@ -200,6 +239,7 @@ static json_t *json_variant(const struct variant_spec *variant)
 static json_t *json_host(const struct preview *preview, const struct host_plan *host)
 {
     const double seconds = boot_seconds(preview, host);
+    const struct forecast_ground ground = ground_of(preview, host);
     json_t *switches = json_array();
 
     for (size_t v = 0; host->switching.is_resolved && v < preview->spec->variants.count; v++) {
@@ -214,10 +254,11 @@ static json_t *json_host(const struct preview *preview, const struct host_plan *
                                     json_of_text(strmap_get(&recipe->actions, id))));
         }
     }
-    return json_pack("{so so so sI so}", "target", json_of_text(host->address), "host",
+    return json_pack("{so so so sI so so}", "target", json_of_text(host->address), "host",
                      json_of_text(host->survey.host), "switches", switches, "boots",
                      (json_int_t)(host->switching.boots ? plan_visits(preview->spec) : 0),
-                     "boots_s", seconds > 0 ? json_real(round(seconds)) : json_null());
+                     "boots_s", seconds > 0 ? json_real(round(seconds)) : json_null(), "duration",
+                     why_no_duration(preview, host) ? json_null() : duration_json(&ground));
 }
 
 static json_t *json_cases(const struct plan *plan)

@@ -12,7 +12,8 @@
 
 #define KEY_OPERATIONS "%s/operations/%s" /* the fixture's key, and a probe */
 #define TURN_S 0.001
-#define SPARE_S 60.0 /* a worker that overruns its turns by this much is hung */
+#define EMULATED_PER_SECOND 6e7 /* instructions, while they are counted */
+#define SPARE_S 60.0            /* a worker that overruns its turns by this much is hung */
 
 enum {
     TURNS = 6,
@@ -57,6 +58,21 @@ static bool parse(const struct workload_spec *spec, const struct workload_case *
 static double turn_seconds(const struct workload_fixture *fixture)
 {
     return fixture->slice_s > 0 ? fixture->slice_s : TURN_S;
+}
+
+/* Beside its turns, a trial has their lead-ins and the start of a worker. */
+static void pace(const struct workload_case *a_case, const struct pace_ground *ground,
+                 struct workload_pace *out)
+{
+    const double turn_s = ground->slice_s > 0 ? ground->slice_s : TURN_S;
+
+    (void)a_case;
+    if (ground->basis == BASIS_HARDWARE)
+        out->trial_s = 0.001 + 1.2 * TURNS * turn_s;
+    else if (ground->basis == BASIS_EMULATED)
+        out->trial_s = 0.05 + EMULATED_TURNS * turn_s;
+    else
+        out->trial_s = COUNTED_INSTRUCTIONS / EMULATED_PER_SECOND;
 }
 
 static void describe_worker(const struct workload_fixture *fixture, struct job *job)
@@ -201,6 +217,7 @@ const struct workload_ops workload_probes = {
     .budget_s = 20,
     .trials = 1,
     .parse = parse,
+    .pace = pace,
     .set_up = set_up,
     .describe = describe,
     .read = read_trial,

@@ -129,6 +129,22 @@ enum slicing {
     SLICING_WITH_SERVICE, /* likewise, a client together with its server; see `why_not_turns` */
 };
 
+/* What a dry run knows of how a case would be timed. */
+struct pace_ground {
+    enum basis basis;
+    double slice_s; /* as in struct workload_fixture */
+    bool may_take_turns;
+};
+
+/* About how long a case takes on an idle machine. */
+struct workload_pace {
+    double trial_s;  /* 0 if only a run can tell */
+    uint32_t trials; /* in a visit; or 0, and then `count_trials` or the round loop decides */
+    uint32_t (*count_trials)(double longest_trial_s);
+    double open_s;       /* of a visit, for the whole fixture */
+    const char *omitted; /* static, or NULL: "loading the database" */
+};
+
 /* Only `parse`, `describe` and `read` are required. */
 struct workload_ops {
     const char *name;
@@ -150,6 +166,9 @@ struct workload_ops {
      * of zeros and may borrow from the case. ERROR_USAGE. */
     bool (*parse)(const struct workload_spec *spec, const struct workload_case *a_case,
                   struct error *err);
+    /* For a dry run, after `parse`. `out` has the default trials, and else zeros. */
+    void (*pace)(const struct workload_case *a_case, const struct pace_ground *ground,
+                 struct workload_pace *out);
     /* Once on each host, and again after a resume, when its files may or may not be there: finds
      * programs, checks room, loads data. */
     bool (*set_up)(struct workload_fixture *fixture, struct error *err);

@@ -146,6 +146,8 @@ test_a_dry_run_compiles_nothing() {
     make_tree
     attempt 0 --toggle CONFIG_A --dry-run
     has out "would be built"
+    has out "a guess of 30 s for each of 12 boots"
+    has out "left out: building the kernels"
     [ ! -s compiled ] || fail "it compiled"
 }
 
@@ -160,6 +162,7 @@ test_a_dry_run_that_surveys_compiles_nothing() {
         [ ! -s compiled ] || fail "'$command' compiled"
         has out "would be built"
         has out "once it is built"
+        has out "Not known, as the variants are still open"
         lacks out "No process switch"
     done
 }

@@ -11,7 +11,7 @@
 enum { MOST_LINES = 20 };
 
 /* In the order in which they are given up. */
-enum cut { CUT_NOTHING, CUT_CASES, CUT_WORDS_OF_ALERTS, CUT_COMMAND, CUT_CONTEXT };
+enum cut { CUT_NOTHING, CUT_CASES, CUT_DETAILS, CUT_WORDS_OF_ALERTS, CUT_COMMAND, CUT_CONTEXT };
 
 struct sentence {
     enum prose style;
@@ -97,7 +97,7 @@ static void list_warnings(struct page *page, bool with_alerts)
 static void write_cut(struct page *page, const struct draft *draft, enum cut cut, size_t answers)
 {
     static const enum cut cut_at[] = {[PROSE_PLAIN] = CUT_CONTEXT,
-                                      [PROSE_DETAIL] = CUT_COMMAND,
+                                      [PROSE_DETAIL] = CUT_DETAILS,
                                       [PROSE_ALERT] = CUT_WORDS_OF_ALERTS,
                                       [PROSE_ITEM] = CUT_CASES,
                                       [PROSE_SMALL] = CUT_CONTEXT};

@@ -127,8 +127,9 @@ static void add_overall(struct page *page)
     if (shown == 0) {
         count_verdicts(&counts, report->analysis.case_sets.items->metric, headline->verdicts,
                        VERDICT_COUNT);
-        page_prose(page, PROSE_ANSWER, "Overall: %s.%s", buf_str(&counts),
-                   headline->has_probes ? " Probes are worst cases, and have no mean." : "");
+        page_prose(page, PROSE_ANSWER, "Overall: %s.", buf_str(&counts));
+        if (headline->has_probes)
+            page_prose(page, PROSE_DETAIL, "Probes are worst cases, and have no mean.");
         return;
     }
     for (size_t i = 0; i < shown; i++)

@@ -220,14 +220,20 @@ static bool read_counters(struct visit *visit, size_t case_index, struct error *
     return run_counted(visit, case_index, &count, err);
 }
 
+bool counting_is_early(double trial_s, bool has_server)
+{
+    return trial_s < (has_server ? short_served_trial_s : short_trial_s);
+}
+
 /* Settled on the first visit, so that every variant is counted in the same round. */
 static uint32_t events_round(const struct visit *visit, size_t case_index, double trial_s)
 {
-    const double short_s = visit->workload.services.count ? short_served_trial_s : short_trial_s;
     uint32_t *round = &visit->fixture->cases[case_index].events_round;
 
     if (*round == 0)
-        *round = trial_s < short_s ? 1 : rounds_for(visit, TIMED_PER_SYSCALLS);
+        *round = counting_is_early(trial_s, visit->workload.services.count > 0)
+                     ? 1
+                     : rounds_for(visit, TIMED_PER_SYSCALLS);
     return *round;
 }
 

@@ -11,3 +11,5 @@ bool counting_run(struct visit *visit, size_t case_index, double trial_s, struct
 /* Runs one trial under the agent's sampler. The report is empty if there was nothing to sample. */
 bool counting_sample(struct visit *visit, size_t case_index, struct buf *report, double *units,
                      struct error *err);
+/* Whether such a trial has its system calls counted in the first round. */
+bool counting_is_early(double trial_s, bool has_server);

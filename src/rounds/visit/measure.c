@@ -12,15 +12,18 @@
 #include "rounds/visit/timing.h"
 #include "rounds/visit/watched.h"
 
-/* Short trials are repeated, so that entering and storing a visit is a small part of its time. */
-static void fit_trials(const struct fixture *fixture, struct case_state *state, double trial_s)
+uint32_t measure_trials_fitting(double trial_s, bool boots)
 {
     enum { MOST = 50 };
-    const double fitting = (fixture->switching->boots ? 1.0 : 0.2) / trial_s;
 
+    return (uint32_t)fmin(fmax((boots ? 1.0 : 0.2) / trial_s, 1), MOST);
+}
+
+static void fit_trials(const struct fixture *fixture, struct case_state *state, double trial_s)
+{
     /* Once a visit is stored, the count must stay what it was for that one. */
     if (!fixture->has_samples && !state->trials && fixture->workload.basis != BASIS_INSTRUCTIONS)
-        state->trials = (uint32_t)fmin(fmax(fitting, 1), MOST);
+        state->trials = measure_trials_fitting(trial_s, fixture->switching->boots);
 }
 
 /* Once for each boot, and for each fresh server. */

@@ -113,6 +113,29 @@ static bool hide_password(const struct db *db, struct error *err)
     return false;
 }
 
+static uint32_t count_trials(double longest_trial_s)
+{
+    return (uint32_t)fmin(fmax(CASE_S / longest_trial_s, 1), MOST_TRIALS);
+}
+
+void db_pace(const struct db_params *params, double whole_s, double in_turns_s,
+             const struct pace_ground *ground, struct workload_pace *out)
+{
+    const bool is_below_data = params->cache.share > 0 && params->cache.share < 1;
+
+    *out = (struct workload_pace){.trial_s = whole_s,
+                                  .count_trials = count_trials,
+                                  .open_s = ground->basis == BASIS_HARDWARE ? 0.7 : 10,
+                                  .omitted = "loading the database"};
+    if (ground->may_take_turns && in_turns_s > 0 && !params->server && !is_below_data) {
+        out->trial_s = in_turns_s * (1 + 1.0 / SERVICE_BESIDE_DIVISOR);
+        out->trials = 1;
+    }
+    /* The guest's clock then goes by its instructions. */
+    if (ground->basis == BASIS_INSTRUCTIONS)
+        out->trial_s = 0;
+}
+
 bool db_set_up(struct workload_fixture *fixture, const struct db_params *params,
                const struct db_needs *needs, struct error *err)
 {
@@ -123,7 +146,7 @@ bool db_set_up(struct workload_fixture *fixture, const struct db_params *params,
     db->params = params;
     db->kind = params->kind ? params->kind : default_kind(fixture->link);
     fixture->takes_short_trials = true;
-    fixture->trials = (uint32_t)fmin(fmax(CASE_S / needs->longest_trial_s, 1), MOST_TRIALS);
+    fixture->trials = count_trials(needs->longest_trial_s);
     if (!db_is_private(db) && fixture->changes_processes) {
         error_record(err, ERROR_STATE,
                      "a process switch or --env cannot reach a server that is already running");

@@ -61,6 +61,15 @@ static bool set_up(struct workload_fixture *fixture, struct error *err)
     return db_set_up(fixture, &first->db, &needs, err);
 }
 
+static void pace(const struct workload_case *a_case, const struct pace_ground *ground,
+                 struct workload_pace *out)
+{
+    const struct lio_case *shape = a_case->parsed;
+
+    db_pace(&shape->db, shape->seconds, shape->update_pct > 0 ? 0 : shape->seconds_in_turns, ground,
+            out);
+}
+
 static const char *why_not_turns(const struct workload_fixture *fixture,
                                  const struct workload_case *a_case, bool own_clock)
 {
@@ -210,6 +219,7 @@ const struct workload_ops workload_lio = {
     .slicing = SLICING_WITH_SERVICE,
     .budget_s = 300,
     .parse = lio_case_parse,
+    .pace = pace,
     .set_up = set_up,
     .why_not_turns = why_not_turns,
     .start = start,

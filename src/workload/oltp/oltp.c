@@ -109,6 +109,14 @@ static bool set_up(struct workload_fixture *fixture, struct error *err)
     return db_set_up(fixture, &first->db, &needs, err);
 }
 
+static void pace(const struct workload_case *a_case, const struct pace_ground *ground,
+                 struct workload_pace *out)
+{
+    const struct oltp_case *shape = a_case->parsed;
+
+    db_pace(&shape->db, shape->seconds, shape->writes ? 0 : shape->seconds, ground, out);
+}
+
 static const char *why_not_turns(const struct workload_fixture *fixture,
                                  const struct workload_case *a_case, bool own_clock)
 {
@@ -326,6 +334,7 @@ const struct workload_ops workload_oltp = {
     .slicing = SLICING_WITH_SERVICE,
     .budget_s = 600,
     .parse = oltp_case_parse,
+    .pace = pace,
     .set_up = set_up,
     .why_not_turns = why_not_turns,
     .start = start,
