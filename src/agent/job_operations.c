@@ -143,7 +143,13 @@ bool op_thread_states(struct agent *agent, const struct message *request, struct
         return false;
     tree_scan(&handle->tree);
     message_add_int(reply, "threads", tree_thread_states(&handle->tree, &states));
-    message_add_list(reply, "state", &states);
+    for (size_t i = 0; i < states.count; i++) {
+        SCOPED(buf_release) struct buf state = {0};
+
+        buf_puts(&state, states.items[i]);
+        task_state_from_signs(&state, handle->board->launched.signs);
+        message_add(reply, "state", buf_str(&state));
+    }
     return true;
 }
 

@@ -3,11 +3,13 @@
 #include <unistd.h>
 
 #include "agent/count/count.h"
+#include "agent/count/refusals.h"
 #include "agent/evict.h"
 #include "agent/guardian.h"
 #include "agent/guest/init.h"
 #include "agent/probes/worker.h"
 #include "base/text.h"
+#include "protocol/filter.h"
 
 int main(int argc, char **argv)
 {
@@ -15,6 +17,8 @@ int main(int argc, char **argv)
         return probe_main(argc - 1, argv + 1);
     if (argc > 1 && text_equal(argv[1], "count"))
         return count_main(argc - 1, argv + 1);
+    if (argc > 1 && text_equal(argv[1], REFUSALS_COMMAND))
+        return refusals_main(argc - 1, argv + 1);
     if (argc > 1 && text_equal(argv[1], "evict"))
         return evict_main(argc - 1, argv + 1);
     if (guest_is_init()) {

@@ -18,6 +18,7 @@
 #include "cli/show.h"
 #include "spec/defaults.h"
 #include "spec/options.h"
+#include "spec/profiles.h"
 
 static const struct option_def result_rows[] = {
     {"output", OPTION_FILE, "FILE",
@@ -209,7 +210,8 @@ bool launch_prepare(struct launch *launch, struct conduct *run, struct error *er
     run->is_new = true;
     return (request->workloads.count ||
             request_add(request, "workload", workload_default()->name, err)) &&
-           spec_build(request, &run->spec, err) && plan_build(&run->spec, &run->plan, err) &&
+           spec_build(request, &run->spec, err) && profiles_read(&run->spec, &launch->facts, err) &&
+           plan_build(&run->spec, &run->plan, err) &&
            check_report_options(launch, &run->spec, err) && fix_seed(launch, &run->spec, err) &&
            (is_dry || check_output(&request->general, err)) &&
            kernels_provide(&run->spec, is_dry, &launch->facts, &launch->notes, err) &&
@@ -228,6 +230,7 @@ bool launch_reopen(const char *path, struct conduct *run, struct error *err)
     const struct store_header *header = store_header(run->store);
     if (!args_parse(launch_groups, header->args, &args, err) ||
         !request_read_flags(&args, &request, err) || !spec_build(&request, &run->spec, err) ||
+        !profiles_recall(&run->spec, header->facts, err) ||
         !defaults_recall(strmap_get(header->facts, FACT_DEFAULTS), &run->spec, err) ||
         !plan_build(&run->spec, &run->plan, err) || !kernels_recall(&run->spec, header->facts, err))
         return error_wrap(err, "cannot resume '%s'", run->path);

@@ -41,7 +41,8 @@ static void note_missing_switches(const struct strlist *usable, struct notes *no
     for (size_t i = 0; i < catalogue_count(); i++) {
         const struct mitigation *row = catalogue_at(i);
 
-        if (row->has_process_switch && !covered[row->process_switch])
+        if (row->has_process_switch && !switch_is_sandbox(row->process_switch) &&
+            !covered[row->process_switch])
             strlist_add(&missing, row->id);
     }
     if (missing.count == 0)

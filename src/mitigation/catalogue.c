@@ -82,11 +82,15 @@ static void add_boot(struct strlist *parts, const char *label, const struct boot
 
 void mitigation_describe_switches(const struct mitigation *row, enum arch arch, struct buf *out)
 {
+    static const char *const means[PROCESS_SWITCH_COUNT] = {
+        [SWITCH_STORE_BYPASS] = "prctl",         [SWITCH_INDIRECT_BRANCH] = "prctl",
+        [SWITCH_SECCOMP] = "seccomp filter",     [SWITCH_SECCOMP_ARGS] = "seccomp profile",
+        [SWITCH_LANDLOCK] = "Landlock rule set", [SWITCH_CORE_SCHED] = "prctl",
+        [SWITCH_SHADOW_STACK] = "GLIBC_TUNABLES"};
     SCOPED(strlist_release) struct strlist parts = {0};
 
     if (row->has_process_switch)
-        strlist_addf(&parts, "process: %s",
-                     row->process_switch == SWITCH_SECCOMP ? "seccomp filter" : "prctl");
+        strlist_addf(&parts, "process: %s", means[row->process_switch]);
     if (row->knob.paths[0])
         strlist_addf(&parts, "knob: %s", row->knob.paths[0]);
     add_boot(&parts, "boot", mitigation_boot_switch(row, arch == ARCH_ANY ? ARCH_X86 : arch));

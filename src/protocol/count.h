@@ -27,6 +27,9 @@
 #define COUNT_UID_OPTION "--uid"
 #define COUNT_GID_OPTION "--gid"
 
+/* Takes a program of protocol/filter.h, which COMMAND alone runs under. */
+#define COUNT_FILTER_OPTION "--filter"
+
 /* Takes the clock's name. Adds a count of the times that samples were lost, and then a line
  * "@ADDRESS: NANOSECONDS" for each address, in hex; 0 stands for all user code. */
 #define COUNT_SAMPLE_OPTION "--sample"

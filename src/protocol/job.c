@@ -15,6 +15,7 @@ void job_release(struct job *job)
     free(job->input);
     free(job->output);
     free(job->cpus);
+    free(job->filter);
     free(job->service);
     free(job->starts_at);
     *job = (struct job){0};

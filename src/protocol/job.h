@@ -9,8 +9,17 @@ enum process_switch {
     SWITCH_STORE_BYPASS,
     SWITCH_INDIRECT_BRANCH,
     SWITCH_SECCOMP,
+    SWITCH_SECCOMP_ARGS, /* the sandboxes begin here */
+    SWITCH_LANDLOCK,
+    SWITCH_CORE_SCHED,
+    SWITCH_SHADOW_STACK,
     PROCESS_SWITCH_COUNT,
 };
+
+static inline bool switch_is_sandbox(enum process_switch which)
+{
+    return which >= SWITCH_SECCOMP_ARGS;
+}
 
 /* ON always means protected. */
 enum switch_position { SWITCH_INHERIT, SWITCH_OFF, SWITCH_ON };
@@ -30,6 +39,8 @@ struct job {
     uint64_t open_files; /* raise the limit to this */
     double timeout_s;    /* of its own running time; 0 is none */
     enum switch_position switches[PROCESS_SWITCH_COUNT];
+    char *filter;          /* that of SWITCH_SECCOMP_ARGS, as in protocol/filter.h; or NULL */
+    uint32_t fixed_layout; /* if not 0, its addresses are not randomised */
     /* For a whole run: if not 0, a full disk fails the job, and cannot cut `output` unseen. */
     uint32_t output_is_read;
     /* For TURNS_SLICED; either may be NULL. */

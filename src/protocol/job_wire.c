@@ -37,6 +37,12 @@ static const struct member job_members[] = {
     MEMBER(job, switches[SWITCH_STORE_BYPASS], U32),
     MEMBER(job, switches[SWITCH_INDIRECT_BRANCH], U32),
     MEMBER(job, switches[SWITCH_SECCOMP], U32),
+    MEMBER(job, switches[SWITCH_SECCOMP_ARGS], U32),
+    MEMBER(job, switches[SWITCH_LANDLOCK], U32),
+    MEMBER(job, switches[SWITCH_CORE_SCHED], U32),
+    MEMBER(job, switches[SWITCH_SHADOW_STACK], U32),
+    MEMBER(job, filter, TEXT),
+    MEMBER(job, fixed_layout, U32),
 };
 
 static const struct member result_members[] = {
@@ -135,6 +141,15 @@ bool wire_take_job(const struct field *field, struct job *out)
 {
     *out = (struct job){0};
     return take_nested(field, job_members, COUNT_OF(job_members), out) && out->argv.count > 0;
+}
+
+void wire_copy_job(const struct job *job, struct job *out)
+{
+    SCOPED(message_release) struct message message = {0};
+
+    *out = (struct job){0};
+    add_members(&message, job_members, COUNT_OF(job_members), job);
+    take_members(&message, job_members, COUNT_OF(job_members), out);
 }
 
 void wire_add_result(struct message *message, const char *name, const struct job_result *result)

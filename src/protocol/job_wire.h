@@ -9,6 +9,7 @@
 void wire_add_job(struct message *message, const char *name, const struct job *job);
 bool wire_take_job(const struct field *field, struct job *out);
 
+void wire_copy_job(const struct job *job, struct job *out);
 void wire_add_result(struct message *message, const char *name, const struct job_result *result);
 bool wire_take_result(const struct field *field, struct job_result *out);
 

@@ -10,6 +10,7 @@
 #include "base/text.h"
 #include "protocol/count.h"
 #include "protocol/process_stat.h"
+#include "protocol/task_state.h"
 #include "rounds/visit/counters.h"
 #include "target/target.h"
 
@@ -111,10 +112,13 @@ bool live_process_watch(pid_t pid, double seconds, struct live_process *out, str
         return error_set(err, ERROR_FAILED, "process %d ended while it was watched", pid);
     for (const struct strpair *t = last.threads.items; t < last.threads.items + last.threads.count;
          t++) {
+        SCOPED(buf_release) struct buf state = {0};
+
         switches += switches_in(t->value) - switches_in(strmap_get(&first.threads, t->key));
-        strlist_add(&out->threads, t->value);
+        task_state_of_thread(&state, (pid_t)strtol(t->key, NULL, 10), t->value);
+        strlist_add(&out->threads, buf_str(&state));
     }
-    out->name = text_field(out->threads.items[0], "Name");
+    out->name = text_field(last.threads.items[0].value, "Name");
     out->seconds = last.at - first.at;
     out->cpu_s = (last.cpu_s - first.cpu_s) / out->seconds;
     out->context_switches = switches / out->seconds;

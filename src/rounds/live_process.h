@@ -10,7 +10,7 @@
  * meanwhile. Owns its strings. */
 struct live_process {
     char *name;
-    struct strlist threads; /* each one's status file */
+    struct strlist threads; /* each one's state, as in protocol/task_state.h */
     double seconds;
     /* For each second; NAN if unknown. */
     double cpu_s, syscalls, context_switches, page_faults;

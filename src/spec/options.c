@@ -37,6 +37,9 @@ static const struct option_def variant_rows[] = {
      .repeats = true, IN_VARIANT(goal.name)},
     {"set", OPTION_TEXT, "ID=on|off", "Switch a mitigation; on means protected.", .repeats = true,
      .suggest = suggest_settings, .apply = apply_set},
+    {"seccomp-profile", OPTION_FILE, "FILE",
+     "The filter of seccomp_args, as the JSON of an OCI, Docker or Podman profile.",
+     IN_VARIANT(goal.profile_path)},
     {"as-observed", OPTION_FLAG, NULL,
      "Where a knob or boot switch of --set does not hold, go on, and report the state that was "
      "seen. attribute does this between all off and all on.",

@@ -28,6 +28,8 @@ static void variant_release(struct variant_spec *variant)
     free(variant->goal.append);
     free(variant->goal.kernel);
     free(variant->goal.origin);
+    free(variant->goal.profile_path);
+    free(variant->goal.profile);
     kernel_order_release(&variant->order);
     strlist_release(&variant->images);
     free(variant->initrd);

@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "kernel/build/dotconfig.h"
 #include "spec/options.h"
+#include "spec/profiles.h"
 #include "spec/request.h"
 #include "spec/source_rules.h"
 #include "spec/sweep.h"
@@ -296,7 +297,8 @@ static bool fill_in_effort(const struct request *request, struct spec *spec, str
 
 bool spec_build(const struct request *request, struct spec *out, struct error *err)
 {
-    if (!apply_general(&request->general, out, err) || !build_variants(request, out, err))
+    if (!apply_general(&request->general, out, err) || !build_variants(request, out, err) ||
+        !profiles_imply_switch(out, err))
         return false;
     for (size_t i = 0; i < request->workloads.count; i++) {
         if (!add_workload(out, &request->workloads, i, err))

@@ -138,7 +138,9 @@ static void describe_counted(const struct probe_case *probe, struct trial *out)
 {
     const uint32_t operations = COUNTED_INSTRUCTIONS / probe->instructions;
 
-    strlist_add_all(&out->job.argv, "--fixed-layout", "--no-lead-in", "--operations", NULL);
+    /* Where a mapping lies changes the instructions for it by an eighth. */
+    out->job.fixed_layout = 1;
+    strlist_add_all(&out->job.argv, "--no-lead-in", "--operations", NULL);
     strlist_addf(&out->job.argv, "%" PRIu32, (operations + 99) / 100 * 100);
     out->paced_turns = 1;
 }

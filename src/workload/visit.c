@@ -2,11 +2,14 @@
 
 #include <string.h>
 
+#include "base/text.h"
 #include "link/jobs.h"
+#include "protocol/job_wire.h"
 
 void workload_apply_variant(const struct workload_visit *visit, struct job *job)
 {
     memcpy(job->switches, visit->switches, sizeof job->switches);
+    text_assign(&job->filter, visit->filter);
     if (visit->env)
         strlist_extend(&job->env, visit->env);
 }
@@ -17,6 +20,10 @@ bool workload_start_service(struct workload_visit *visit, struct job *job, const
     strlist_addf(&visit->services, "%s#%zu", visit->dir, visit->services.count);
     *name = visit->services.items[visit->services.count - 1];
     workload_apply_variant(visit, job);
+    if (job->filter) {
+        job_release(&visit->last_service);
+        wire_copy_job(job, &visit->last_service);
+    }
     return link_spawn(visit->fixture->link, *name, job, err);
 }
 

@@ -101,8 +101,10 @@ struct workload_visit {
     uint64_t seed;   /* of the work; the same for all variants of a round */
     const char *dir; /* empty when the visit opens */
     enum switch_position switches[PROCESS_SWITCH_COUNT];
+    const char *filter; /* a job's; or NULL */
     const struct strlist *env;
     struct strlist services;    /* see workload_start_service */
+    struct job last_service;    /* a copy, if it has a filter */
     enum trial_purpose purpose; /* of the trial that is being described */
     uint16_t port;              /* for {port}, or 0 */
     void *state;

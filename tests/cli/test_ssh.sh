@@ -35,6 +35,14 @@ test_arguments_arrive_byte_for_byte() {
     [ ! -e "$(dirname "$(cat agent)")" ] || fail 'the private folder is left'
 }
 
+test_a_seccomp_profile_reaches_the_host() {
+    use_stand_in
+    echo '{"defaultAction": "SCMP_ACT_ALLOW",
+        "syscalls": [{"names": ["mkdir", "mkdirat"], "action": "SCMP_ACT_ERRNO"}]}' >p.json
+    expect 1 "$KTOLL" run --target ssh://box "${BRIEF[@]}" --seccomp-profile p.json -- mkdir a
+    has err 'denies calls that the workload makes: mkdir'
+}
+
 test_a_host_that_fails_does_not_stop_the_rest() {
     use_stand_in
     expect 1 "$KTOLL" run --target ssh://down --target ssh://up "${BRIEF[@]}" -o r.ktoll \

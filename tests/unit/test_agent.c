@@ -148,7 +148,10 @@ static void a_filter_is_seen_in_the_job_and_not_in_the_next(void **state)
     assert_contains(with.task_state, "Seccomp: 2\n");
     job.switches[SWITCH_SECCOMP] = SWITCH_INHERIT;
     assert_ok(link_run(f->link, &job, 1, NULL, &without, NULL, &err));
-    assert_string_equal(without.task_state, link_facts(f->link)->task_state);
+    /* The lines on Landlock come last, and only they tell a job from the agent. */
+    const char *inherited = link_facts(f->link)->task_state;
+    assert_memory_equal(without.task_state, inherited,
+                        (size_t)(strstr(inherited, "Landlock") - inherited));
 }
 
 static void an_orphan_is_counted_and_a_daemon_is_killed(void **state)

@@ -18,11 +18,13 @@
 #include "base/text.h"
 #include "base/units.h"
 #include "protocol/count.h"
+#include "protocol/filter.h"
 
 struct counting {
     const char *report;
     char **command;
-    uint64_t uid, gid; /* for the command, if above 0 */
+    uint64_t uid, gid;    /* for the command, if above 0 */
+    struct filter filter; /* for the command */
     VEC(struct event) events;
     double trace_s; /* above 0 if system calls are wanted */
     bool counts_command, samples;
@@ -36,6 +38,7 @@ static void counting_release(struct counting *counting)
     for (size_t i = 0; i < counting->events.count; i++)
         event_release(&counting->events.items[i]);
     free(counting->events.items);
+    filter_release(&counting->filter);
     threads_release(&counting->threads);
     tracer_release(&counting->tracer);
 }
@@ -53,6 +56,8 @@ static bool parse_option(const char *option, const char *value, struct counting 
         out->samples = true;
         return true;
     }
+    if (text_equal(option, COUNT_FILTER_OPTION))
+        return filter_decode(value, &out->filter, err);
     if (text_equal(option, COUNT_UID_OPTION))
         return parse_count(value, 1, UINT32_MAX - 1, &out->uid, err);
     if (text_equal(option, COUNT_GID_OPTION))
@@ -114,7 +119,8 @@ static bool start_command(const struct counting *counting, pid_t *child, int *ga
     if (*child > 0)
         return true;
     fd_close(gate);
-    if (read(waiting_end, &nothing, 1) == 0 && become_user(counting))
+    if (read(waiting_end, &nothing, 1) == 0 && become_user(counting) &&
+        (!counting->filter.count || filter_install(&counting->filter, 0) == 0))
         execvp(command[0], command);
     fprintf(stderr, "ktoll-agent: cannot run '%s': %s\n", command[0], strerror(errno));
     _exit(127);

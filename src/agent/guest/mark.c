@@ -35,7 +35,7 @@ static void await_tick(void)
     while (now.tv_nsec == before.tv_nsec);
 }
 
-void guest_mark_start(void)
+void guest_mark_settle(void)
 {
     enum { GRACE_PERIODS_US = 100000 };
 
@@ -45,6 +45,12 @@ void guest_mark_start(void)
      * callbacks run by the tick. Without all this, counts of pipe-create spread by 2%. */
     sync();
     usleep(GRACE_PERIODS_US);
+}
+
+void guest_mark_start(void)
+{
+    if (!pause_register)
+        return;
     await_tick();
     *pause_register = 1;
 }

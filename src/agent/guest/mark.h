@@ -5,6 +5,7 @@
 #include "base/error.h"
 
 bool guest_marks_enable(struct error *err);
-/* These come in pairs, and do nothing unless enabled. */
+/* These come in this order, and do nothing unless enabled. Only the first makes system calls. */
+void guest_mark_settle(void);
 void guest_mark_start(void);
 void guest_mark_end(void);

@@ -61,8 +61,9 @@ static char *final_task_state(const struct launched *launched)
 
     snprintf(path, sizeof path, "/proc/%d/status", launched->pid);
     if (file_read(path, 1 << 20, &status, &ignored))
-        task_state_from_status(&state, buf_str(&status));
+        task_state_of_thread(&state, launched->pid, buf_str(&status));
     task_state_from_answers(&state, launched->answers);
+    task_state_from_signs(&state, launched->signs);
     return buf_take(&state);
 }
 
@@ -182,6 +183,15 @@ static bool save_output(int fd, const struct job *job, struct error *err)
            error_wrap(err, "the command's output would be cut off");
 }
 
+/* Core scheduling stays on for the whole machine until a worker has freed the last cookie. */
+static void outlast_cookie(const struct job *job)
+{
+    enum { GRACE_PERIODS_US = 100000 };
+
+    if (job->switches[SWITCH_CORE_SCHED] == SWITCH_ON)
+        usleep(GRACE_PERIODS_US);
+}
+
 /* Nobody else wakes between these jobs, which makes short trials cheap. */
 static void run_series(struct keeper *keeper, const struct message *order)
 {
@@ -204,6 +214,7 @@ static void run_series(struct keeper *keeper, const struct message *order)
         const double limit = launched->started + job.timeout_s;
         await_first_process(keeper, job.timeout_s > 0 ? limit : NO_DEADLINE, &result);
         end_tree(keeper, &result);
+        outlast_cookie(&job);
         wire_add_result(&reply, "result", &result);
         going = job_succeeded(&result);
         if (launched->output_in_memory && (!going || job.output_is_read) &&
@@ -228,8 +239,10 @@ static void keep(struct keeper *keeper, const struct job *job, const struct mess
         return;
     await_first_process(keeper, NO_DEADLINE, &result);
     const bool lingers = message_int(order, "linger") && result.end != JOB_RUNNING;
-    if (!lingers)
+    if (!lingers) {
         end_tree(keeper, &result);
+        outlast_cookie(job);
+    }
     wire_add_result(&reply, "result", &result);
     tell(keeper, &reply);
     if (lingers) {

@@ -6,6 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/personality.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
@@ -21,7 +22,9 @@
 #include "base/file.h"
 #include "base/text.h"
 #include "base/units.h"
+#include "protocol/filter.h"
 #include "protocol/pace.h"
+#include "protocol/sandbox_calls.h"
 
 /* All that the child needs, made beforehand: it shares our memory until exec. */
 struct prepared {
@@ -29,6 +32,8 @@ struct prepared {
     bool marked, output_in_memory;
     char *program;
     char **env; /* borrows its strings */
+    char *tunables, *outsider;
+    struct filter filter;
     cpu_set_t cpus;
     int input, output, pace, cgroup_procs;
     /* Set by a child that fails. */
@@ -41,6 +46,9 @@ static void prepared_release(struct prepared *prepared)
 {
     free(prepared->program);
     free(prepared->env);
+    free(prepared->tunables);
+    free(prepared->outsider);
+    filter_release(&prepared->filter);
     fd_close(&prepared->input);
     fd_close(&prepared->output);
     fd_close(&prepared->cgroup_procs);
@@ -52,7 +60,7 @@ static char **merge_environment(const struct strlist *changes)
 
     while (environ[count])
         count++;
-    char **env = mem_new(count + changes->count + 1, sizeof *env);
+    char **env = mem_new(count + changes->count + 2, sizeof *env); /* one for ask_glibc */
     memcpy(env, environ, count * sizeof *env);
     for (size_t i = 0; i < changes->count; i++) {
         char *change = changes->items[i];
@@ -69,6 +77,20 @@ static char **merge_environment(const struct strlist *changes)
     }
     env[count] = NULL;
     return env;
+}
+
+/* exec ends a shadow stack, so only the new program's C library can turn one on. */
+static void ask_glibc(struct prepared *prepared, bool shadow_stack)
+{
+    static const char name[] = TUNABLES_VARIABLE "=";
+    char **entry = prepared->env;
+
+    while (*entry && !text_starts(*entry, name))
+        entry++;
+    prepared->tunables = switches_tunables(*entry ? *entry + strlen(name) : NULL, shadow_stack);
+    if (!*entry)
+        entry[1] = NULL;
+    *entry = prepared->tunables;
 }
 
 static char *search_path(const char *name, const char *search, struct strmap *found)
@@ -135,8 +157,13 @@ static bool prepare(const struct launch_request *request, struct prepared *out, 
     const struct job *job = request->job;
 
     out->env = merge_environment(&job->env);
+    if (job->switches[SWITCH_SHADOW_STACK] != SWITCH_INHERIT)
+        ask_glibc(out, job->switches[SWITCH_SHADOW_STACK] == SWITCH_ON);
+    /* Not ourselves: a child that changes its user makes the memory that it shares unreadable. */
+    out->outsider = text_format("/proc/%d/exe", getppid());
     out->cpus = *facts_cpus();
     if (!find_program(out, request->programs, err) ||
+        (job->filter && !filter_decode(job->filter, &out->filter, err)) ||
         (job->cpus && !parse_cpus(job->cpus, &out->cpus, err)))
         return false;
     if (job->input && (out->input = open(job->input, O_RDONLY | O_CLOEXEC)) < 0)
@@ -197,7 +224,7 @@ static bool become_user(const struct job *job)
 }
 
 /* Returns the step that failed, or NULL. */
-static const char *set_child_up(struct prepared *p)
+static const char *set_child_up(struct prepared *p, struct sandbox_signs *signs)
 {
     const struct job *job = p->job;
 
@@ -210,32 +237,47 @@ static const char *set_child_up(struct prepared *p)
         return "its CPU list (does this machine have those CPUs?)";
     if (!raise_open_files(job->open_files))
         return "raising its limit on open files (see ulimit -Hn)";
+    if (job->fixed_layout && personality((unsigned)personality(0xffffffff) | ADDR_NO_RANDOMIZE) < 0)
+        return "fixed addresses";
+    const char *refused = switches_apply(job, p->outsider, signs);
+    if (refused) {
+        p->failed_kind = ERROR_STATE;
+        return refused;
+    }
     if (drops_user(job) && !become_user(job))
         return "changing its user";
     if (job->dir && chdir(job->dir) < 0)
         return "entering its working folder";
     prctl(PR_SET_PDEATHSIG, (unsigned long)SIGKILL);
-    for (enum process_switch which = 0; which < PROCESS_SWITCH_COUNT; which++) {
-        if (!switch_apply(which, job->switches[which])) {
-            p->failed_kind = ERROR_STATE;
-            return switch_title(which);
-        }
-    }
     return NULL;
+}
+
+/* The job's own filter may refuse any call, so it comes as late as it can without being timed. */
+static const char *start_clock(struct prepared *p, struct launched *out)
+{
+    out->answers = task_state_ask();
+    out->pid = getpid();
+    if (p->marked)
+        guest_mark_settle();
+    if (p->filter.count && filter_install(&p->filter, 0) != 0) {
+        p->failed_kind = ERROR_STATE;
+        return "the filter of seccomp_args";
+    }
+    if (p->marked)
+        guest_mark_start();
+    errno = 0;
+    out->started = clock_now();
+    return errno ? "clock_gettime, which a profile must allow on this machine" : NULL;
 }
 
 static _Noreturn void run_child(struct prepared *p, struct launched *out)
 {
-    const char *failed_step = set_child_up(p);
+    const char *failed_step = set_child_up(p, &out->signs);
 
-    if (!failed_step) {
-        out->answers = task_state_ask();
-        out->pid = getpid();
-        if (p->marked)
-            guest_mark_start();
-        out->started = clock_now();
+    if (!failed_step)
+        failed_step = start_clock(p, out);
+    if (!failed_step)
         execve(p->program, p->job->argv.items, p->env);
-    }
     p->failed_errno = errno;
     p->failed_step = failed_step;
     _exit(127);

@@ -21,6 +21,7 @@ struct launched {
     pid_t pid;      /* also its process group */
     double started; /* just before exec, so no set-up is timed */
     struct prctl_answers answers;
+    struct sandbox_signs signs;
     int output_fd; /* the caller closes it */
     bool output_in_memory;
 };

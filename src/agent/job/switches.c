@@ -2,12 +2,16 @@
 
 #include <errno.h>
 #include <linux/audit.h>
-#include <linux/filter.h>
 #include <linux/seccomp.h>
 #include <stddef.h>
+#include <string.h>
 #include <sys/prctl.h>
 #include <sys/syscall.h>
-#include <unistd.h>
+
+#include "agent/job/landlock.h"
+#include "base/text.h"
+#include "protocol/filter.h"
+#include "protocol/sandbox_calls.h"
 
 #if defined(__x86_64__)
 #define NATIVE_ARCH AUDIT_ARCH_X86_64
@@ -17,8 +21,12 @@
 #define NATIVE_ARCH 0 /* the filter then allows everything */
 #endif
 
-static bool set_speculation(unsigned long control, bool protect)
+static bool set_speculation(unsigned long control, enum switch_position position)
 {
+    if (position == SWITCH_INHERIT)
+        return true;
+
+    const bool protect = position == SWITCH_ON;
     const int now = prctl(PR_GET_SPECULATION_CTRL, control, 0UL, 0UL, 0UL);
     const unsigned long protecting = PR_SPEC_DISABLE | PR_SPEC_FORCE_DISABLE;
 
@@ -49,36 +57,59 @@ static bool install_filter(void)
         REFUSE(SYS_acct),
         BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ALLOW),
     };
-    const struct sock_fprog program = {.len = COUNT_OF(rules), .filter = rules};
 
-    /* Without SPEC_ALLOW, kernels before 5.16 would force both speculation controls on too.
-     * Those that do not know the flag have no such controls. */
-    return syscall(SYS_seccomp, SECCOMP_SET_MODE_FILTER, SECCOMP_FILTER_FLAG_SPEC_ALLOW,
-                   &program) == 0 ||
-           (errno == EINVAL && prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &program) == 0);
+    return filter_install(&(struct filter){rules, COUNT_OF(rules)}, 0) == 0;
 }
 
-bool switch_apply(enum process_switch which, enum switch_position position)
+static bool take_cookie(struct sandbox_signs *signs)
 {
-    const bool protect = position == SWITCH_ON;
+    uint64_t cookie = 0;
 
-    if (position == SWITCH_INHERIT)
-        return true;
-    if (which == SWITCH_STORE_BYPASS)
-        return set_speculation(PR_SPEC_STORE_BYPASS, protect);
-    if (which == SWITCH_INDIRECT_BRANCH)
-        return set_speculation(PR_SPEC_INDIRECT_BRANCH, protect);
-    /* A filter needs no_new_privs. Both sides get it, so that the filter is all that differs. */
-    return prctl(PR_SET_NO_NEW_PRIVS, 1UL, 0UL, 0UL, 0UL) == 0 && (!protect || install_filter());
+    if (core_cookie_create() != 0)
+        return false;
+    /* Early in a boot the kernel has no key to hash it with, and shows 0. */
+    signs->cookie_is_hidden = core_cookie_get(0, &cookie) == 0 && cookie == 0;
+    return true;
 }
 
-const char *switch_title(enum process_switch which)
+const char *switches_apply(const struct job *job, const char *outsider, struct sandbox_signs *signs)
 {
-    static const char *const titles[] = {
-        [SWITCH_STORE_BYPASS] = "the store bypass prctl",
-        [SWITCH_INDIRECT_BRANCH] = "the indirect branch prctl",
-        [SWITCH_SECCOMP] = "the seccomp filter",
-    };
+    const enum switch_position *const at = job->switches;
+    /* These need no_new_privs. Both sides get it, so that the sandbox is all that differs. */
+    const bool gives_up_privileges = at[SWITCH_SECCOMP] != SWITCH_INHERIT ||
+                                     at[SWITCH_SECCOMP_ARGS] != SWITCH_INHERIT ||
+                                     at[SWITCH_LANDLOCK] != SWITCH_INHERIT;
 
-    return titles[which];
+    if (!set_speculation(PR_SPEC_STORE_BYPASS, at[SWITCH_STORE_BYPASS]))
+        return "the store bypass prctl";
+    if (!set_speculation(PR_SPEC_INDIRECT_BRANCH, at[SWITCH_INDIRECT_BRANCH]))
+        return "the indirect branch prctl";
+    if (at[SWITCH_CORE_SCHED] == SWITCH_ON && !take_cookie(signs))
+        return "a core-scheduling cookie, which needs SMT and CONFIG_SCHED_CORE";
+    if (gives_up_privileges && prctl(PR_SET_NO_NEW_PRIVS, 1UL, 0UL, 0UL, 0UL) != 0)
+        return "no_new_privs";
+    if (!landlock_apply(at[SWITCH_LANDLOCK] == SWITCH_ON, outsider, &signs->domain))
+        return "the Landlock rule set, which needs CONFIG_SECURITY_LANDLOCK and landlock in lsm=";
+    return at[SWITCH_SECCOMP] == SWITCH_ON && !install_filter() ? "the seccomp filter" : NULL;
+}
+
+char *switches_tunables(const char *value, bool shadow_stack)
+{
+    SCOPED(strlist_release) struct strlist tunables = {0};
+    struct buf out = {0};
+    const char *capabilities = "";
+
+    /* Of a tunable that is named twice only the last counts, so the user's list is taken over. */
+    strlist_split(&tunables, value ? value : "", ":");
+    buf_puts(&out, TUNABLES_VARIABLE "=");
+    for (size_t i = 0; i < tunables.count; i++) {
+        if (text_starts(tunables.items[i], TUNABLE_HWCAPS))
+            capabilities = tunables.items[i] + strlen(TUNABLE_HWCAPS);
+        else if (!text_starts(tunables.items[i], TUNABLE_SHSTK))
+            buf_printf(&out, "%s:", tunables.items[i]);
+    }
+    buf_printf(&out, TUNABLE_HWCAPS "%s%s%s:" TUNABLE_SHSTK "%s", capabilities,
+               *capabilities ? "," : "", shadow_stack ? "SHSTK" : "-SHSTK",
+               shadow_stack ? "on" : "off");
+    return buf_take(&out);
 }

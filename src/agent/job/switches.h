@@ -1,8 +1,15 @@
-/* Process switches, applied to the calling thread. Async-signal-safe; false with errno set. */
+/* A job's process switches. */
 #pragma once
 
 #include "protocol/job.h"
+#include "protocol/task_state.h"
 
-bool switch_apply(enum process_switch which, enum switch_position position);
-/* For messages: "the seccomp filter". */
-const char *switch_title(enum process_switch which);
+/* Applies to the calling thread all but the job's own filter and its shadow stack, which come with
+ * exec. `outsider` is as in landlock.h. Async-signal-safe. Returns NULL, or what the kernel refused
+ * ("the seccomp filter"), with errno set. */
+const char *switches_apply(const struct job *job, const char *outsider,
+                           struct sandbox_signs *signs);
+
+/* The variable that has glibc turn shadow stacks on or off, on top of its `value` so far, which may
+ * be NULL. New. */
+char *switches_tunables(const char *value, bool shadow_stack);

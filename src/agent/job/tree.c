@@ -277,7 +277,7 @@ uint32_t tree_thread_states(const struct tree *tree, struct strlist *out)
             if (!read_task_file(pid, threads.items[j], "status", &status) ||
                 number_field(&status, "VmSize") == 0)
                 continue;
-            task_state_from_status(&state, buf_str(&status));
+            task_state_of_thread(&state, threads.items[j], buf_str(&status));
             strlist_intern(out, buf_str(&state));
             count++;
         }

@@ -89,6 +89,7 @@ bool trial_run_paced(struct trial *trial, struct error *err)
         ok = await_record(trial, i, &workers[i], err);
     /* On the workers' CPU, which then never idles between turns. */
     facts_pin_agent(trial->jobs[0].cpus);
+    guest_mark_settle();
     guest_mark_start();
     ok = ok && take_turns(trial, workers, err);
     guest_mark_end();

@@ -1,4 +1,5 @@
 /* Probes of the way into the kernel and back. */
+#include <fcntl.h>
 #include <signal.h>
 #include <sys/epoll.h>
 #include <sys/eventfd.h>
@@ -20,6 +21,35 @@ static bool run_syscall(struct rig *rig, uint64_t count, struct error *err)
 }
 
 const struct probe probe_syscall = {.run = run_syscall, .is_self_contained = true};
+
+static bool run_personality(struct rig *rig, uint64_t count, struct error *err)
+{
+    const unsigned long only_ask = 0xffffffff;
+
+    (void)rig;
+    for (uint64_t i = 0; i < count; i++)
+        if (syscall(SYS_personality, only_ask) < 0)
+            return probe_failed(err, "personality");
+    return true;
+}
+
+const struct probe probe_personality = {.run = run_personality, .is_self_contained = true};
+
+static bool run_open(struct rig *rig, uint64_t count, struct error *err)
+{
+    (void)rig;
+    for (uint64_t i = 0; i < count; i++) {
+        const int fd = open("/dev/null", O_RDONLY);
+
+        if (fd < 0)
+            return probe_failed(err, "open");
+        if (close(fd) != 0)
+            return probe_failed(err, "close");
+    }
+    return true;
+}
+
+const struct probe probe_open = {.run = run_open};
 
 static bool set_up_read_write(struct rig *rig, struct error *err)
 {

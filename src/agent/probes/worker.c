@@ -5,17 +5,18 @@
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <sys/personality.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #include "agent/probes/turn.h"
 #include "base/file.h"
 #include "base/text.h"
 #include "base/units.h"
+#include "protocol/sandbox_calls.h"
 
 #define USAGE                                                                              \
     "usage: ktoll-agent probe NAME... [--operations N] [--turn TIME] [--no-lead-in]\n"     \
-    "                                 [--fixed-layout] [--paced | --calibrate]\n"          \
+    "                                 [--paced | --calibrate]\n"                           \
     "Prints the time of one operation of each probe; `ktoll list probes` has the names.\n" \
     "--calibrate prints how many operations fill a turn, and --paced is for the agent."
 
@@ -32,7 +33,6 @@ struct request {
     uint64_t operations; /* in a turn; 0 for as many as fill turn_s */
     double turn_s;
     bool lead_in;
-    bool fixed_layout;
     double extra_pct;
 };
 
@@ -52,8 +52,6 @@ static bool parse_argument(char ***next, struct request *out, struct error *err)
         return parse_duration(*(*next)++, &out->turn_s, err);
     if (text_equal(word, "--no-lead-in"))
         out->lead_in = false;
-    else if (text_equal(word, "--fixed-layout"))
-        out->fixed_layout = true;
     else if (text_equal(word, "--paced"))
         out->mode = MODE_PACED;
     else if (text_equal(word, "--calibrate"))
@@ -101,20 +99,6 @@ static bool pin_to_last_cpu(struct error *err)
     CPU_ZERO(&cpus);
     CPU_SET(last, &cpus);
     return sched_setaffinity(0, sizeof cpus, &cpus) == 0 || probe_failed(err, "sched_setaffinity");
-}
-
-/* Where a mapping lies changes the instructions for it by an eighth. Returns if the
- * layout is fixed already. */
-static bool fix_layout(char **argv, struct error *err)
-{
-    const int persona = personality(0xffffffff);
-
-    if (persona & ADDR_NO_RANDOMIZE)
-        return true;
-    if (personality((unsigned)persona | ADDR_NO_RANDOMIZE) < 0)
-        return probe_failed(err, "personality");
-    execv("/proc/self/exe", argv);
-    return probe_failed(err, "execv");
 }
 
 static bool follow_pace(struct runner *runner, uint64_t operations, struct error *err)
@@ -184,8 +168,7 @@ static bool serve(char **arguments, struct error *err)
 {
     SCOPED(request_release) struct request request = {.turn_s = 0.1, .lead_in = true};
 
-    if (!parse_request(arguments, &request, err) ||
-        (request.fixed_layout && !fix_layout(arguments - 2, err)) || !pin_to_last_cpu(err))
+    if (!parse_request(arguments, &request, err) || !pin_to_last_cpu(err))
         return false;
     signal(SIGPIPE, SIG_IGN);
     signal(SIGCHLD, SIG_DFL);
@@ -201,8 +184,22 @@ int probe_main(int argc, char **argv)
         _exit(0);
     struct error err = {0};
 
+#ifdef __x86_64__
+    /* The agent's static C library may be too old to do it. The new shadow stack is empty, so the
+     * call cannot go through a function, and this one must not return. */
+    const char *tunables = getenv(TUNABLES_VARIABLE);
+    if (tunables && text_ends(tunables, TUNABLE_SHSTK "on")) {
+        const unsigned long enable = 0x5001, shadow_stack = 1;
+        long call = SYS_arch_prctl;
+
+        __asm__ volatile("syscall"
+                         : "+a"(call)
+                         : "D"(enable), "S"(shadow_stack)
+                         : "rcx", "r11", "memory");
+    }
+#endif
     if (serve(argv + 1, &err))
-        return 0;
+        exit(0);
     fprintf(stderr, "ktoll-agent: %s\n", err.message);
-    return (int)err.kind;
+    exit((int)err.kind);
 }

@@ -23,7 +23,7 @@ state_reader read_seccomp, read_knob_state, read_kfence, read_init_on_alloc, rea
     read_iommu_strict, read_cfi, read_ibt, read_kaslr, read_stack_erasing, read_built,
     read_random_kmalloc;
 /* read_sandbox.c */
-state_reader read_sandbox;
+state_reader read_seccomp_args, read_landlock, read_core_sched, read_shstk;
 
 PRINTF_LIKE(3, 4) void finding_set(struct finding *out, enum state state, const char *fmt, ...);
 /* The text of the row's vulnerability file, which also becomes the evidence and gives the exposure.

@@ -6,6 +6,7 @@
 
 #include "base/text.h"
 #include "mitigation/snapshot/evidence.h"
+#include "protocol/task_state.h"
 
 static const struct {
     const char *status, *answer;
@@ -13,6 +14,10 @@ static const struct {
     [SWITCH_STORE_BYPASS] = {"Speculation_Store_Bypass", "Prctl_Store_Bypass"},
     [SWITCH_INDIRECT_BRANCH] = {"SpeculationIndirectBranch", "Prctl_Indirect_Branch"},
     [SWITCH_SECCOMP] = {"Seccomp", NULL},
+    [SWITCH_SECCOMP_ARGS] = {"Seccomp", NULL},
+    [SWITCH_LANDLOCK] = {TASK_DOMAIN, NULL},
+    [SWITCH_CORE_SCHED] = {TASK_COOKIE, NULL},
+    [SWITCH_SHADOW_STACK] = {TASK_FEATURES, NULL},
 };
 
 /* The indirect-branch words describe the speculation, so "disabled" is the protected state. */
@@ -65,10 +70,24 @@ enum task_position task_position_asked(const char *task_state, enum process_swit
     }
 }
 
+static enum task_position sandbox_position(enum process_switch which, const char *status)
+{
+    if (!status || *status == '-')
+        return TASK_UNKNOWN;
+    if (which == SWITCH_SHADOW_STACK)
+        return words_contain(status, "shstk") ? TASK_ON : TASK_OFF;
+    if (text_equal(status, which == SWITCH_LANDLOCK ? "none" : "0"))
+        return TASK_OFF;
+    /* Only a tracer can see whether a filter reads arguments. */
+    return which == SWITCH_SECCOMP_ARGS ? TASK_UNKNOWN : TASK_ON;
+}
+
 enum task_position task_position(const char *task_state, enum process_switch which)
 {
     SCOPED(mem_free) char *status = text_field(task_state, keys[which].status);
 
+    if (switch_is_sandbox(which))
+        return sandbox_position(which, status);
     for (size_t i = 0; i < COUNT_OF(statuses); i++) {
         if (text_equal(status, statuses[i].words))
             return statuses[i].position;
@@ -93,7 +112,15 @@ char *task_evidence(const char *task_state, enum process_switch which)
     SCOPED(mem_free) char *status = text_field(task_state, keys[which].status);
     SCOPED(mem_free) char *answer = answer_text(task_state, which);
 
-    if (status && which == SWITCH_SECCOMP && task_filter_count(task_state) >= 0)
+    if (which == SWITCH_LANDLOCK)
+        return text_copy(!status ? "the process could not look into the agent even without Landlock"
+                         : text_equal(status, "none")
+                             ? "the process may look into the agent"
+                             : "once restricted, the process was refused a look into the agent");
+    if (which == SWITCH_SHADOW_STACK && status && !*status)
+        return text_copy(TASK_FEATURES " is empty");
+    if (status && (which == SWITCH_SECCOMP || which == SWITCH_SECCOMP_ARGS) &&
+        task_filter_count(task_state) >= 0)
         return text_format("Seccomp: %s, Seccomp_filters: %ld", status,
                            task_filter_count(task_state));
     if (status)

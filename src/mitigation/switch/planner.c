@@ -338,7 +338,8 @@ void recipes_switchable(const struct snapshot *found, unsigned offered, struct s
         SCOPED(strlist_release) struct strlist why = {0};
         const struct switch_kind *kind = choose(&planning, &both, VIA_ANY, offered, &why);
 
-        if (finding->row->group && strlist_find(&taken, finding->row->group, NULL))
+        if (switch_is_sandbox(finding->row->process_switch) ||
+            (finding->row->group && strlist_find(&taken, finding->row->group, NULL)))
             continue;
         if (kind && (finding->state != STATE_UNKNOWN || kind == &process_switches)) {
             strlist_add(&taken, switch_name(finding->row, kind));

@@ -1,7 +1,7 @@
 #include "base/text.h"
 #include "mitigation/snapshot/evidence.h"
 #include "mitigation/state/task.h"
-#include "mitigation/switch/switches.h"
+#include "mitigation/switch/sandbox.h"
 
 static bool exists(const struct planning *planning, const struct mitigation *row)
 {
@@ -79,6 +79,8 @@ static bool reaches(const struct planning *planning, const struct finding *findi
     const enum process_switch which = finding->row->process_switch;
     const enum task_position position = task_inherited(planning->found, which);
 
+    if (switch_is_sandbox(which))
+        return sandbox_reaches(planning, finding, on, err);
     if (position != TASK_UNKNOWN &&
         task_effective_state(finding, position) == (on ? STATE_ON : STATE_OFF))
         return true;
@@ -132,6 +134,11 @@ static bool apply(const struct planning *planning, const struct strmap *wanted,
         const enum switch_position position = on ? SWITCH_ON : SWITCH_OFF;
         enum switch_position *slot = &recipe->switches[finding->row->process_switch];
 
+        if (switch_is_sandbox(finding->row->process_switch)) {
+            if (!sandbox_apply(planning, finding->row, on, recipe, err))
+                return false;
+            continue;
+        }
         if (!moves(planning, finding)) {
             strmap_set(&recipe->actions, finding->row->id, "");
             continue;

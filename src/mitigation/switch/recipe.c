@@ -68,6 +68,7 @@ void recipe_release(struct recipe *recipe)
     strlist_release(&recipe->knob_paths);
     strlist_release(&recipe->knob_values);
     free(recipe->append);
+    free(recipe->filter);
     strmap_release(&recipe->settings);
     strmap_release(&recipe->via);
     strmap_release(&recipe->actions);

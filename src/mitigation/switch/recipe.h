@@ -19,6 +19,8 @@ struct variant_goal {
     char *append;         /* or NULL */
     char *kernel;         /* or NULL */
     char *origin;         /* the sources of a kernel that ktoll built, or NULL */
+    char *profile_path;   /* of the user's seccomp profile, or NULL */
+    char *profile;        /* its JSON, once it is read and if it is used; or NULL */
     bool as_observed;     /* a knob or boot switch in `set` that does not hold is only recorded */
     struct strmap extras; /* what no captured state shows: an EXTRA_ key -> its value */
 };
@@ -32,6 +34,7 @@ struct recipe {
     const struct variant_goal *goal;
     const struct variant_goal *first; /* the experiment's first variant */
     enum switch_position switches[PROCESS_SWITCH_COUNT];
+    char *filter;               /* a job's; or NULL */
     struct strlist knob_paths;  /* those to write, in order, then those that they may move */
     struct strlist knob_values; /* of those to write */
     char *append;               /* the user's text and the boot switches; or NULL */
@@ -57,7 +60,8 @@ bool recipes_resolve(const struct snapshot *found, const struct variant_goal *co
                      size_t count, enum via wanted, unsigned offered, struct recipe *out,
                      struct notes *notes, struct error *err);
 /* Adds the ids that can be switched both ways with `offered`, one for each distinct switch. Those
- * with such a switch that does not work here get a note that says why. */
+ * with such a switch that does not work here get a note that says why. Sandboxes are left out: no
+ * machine pays for them unasked. */
 void recipes_switchable(const struct snapshot *found, unsigned offered, struct strlist *ids,
                         struct notes *notes);
 
@@ -76,5 +80,13 @@ bool recipe_verify_contrast(const struct recipe *recipe, const struct snapshot *
 /* Fails if a later visit of one variant runs another kernel than its first did. */
 bool recipe_verify_same_kernel(const struct snapshot *first, const struct snapshot *later,
                                struct error *err);
+
+/* Fails if a kernel that was booted for the recipe cannot give one of its sandboxes. */
+bool recipe_verify_sandboxes_exist(const struct recipe *recipe, const struct snapshot *seen,
+                                   struct error *err);
+/* Adds to a workload's ERROR_FAILED how the variant's sandboxes, or the kernel, may have caused it.
+ */
+void recipe_explain_failure(const struct recipe *recipe, const struct snapshot *seen,
+                            struct error *err);
 
 void recipe_release(struct recipe *recipe);

@@ -39,7 +39,7 @@ static bool is_protected(struct side side, enum process_switch which)
 
 static bool switches_differ(struct side a, struct side b)
 {
-    bool differ = false;
+    bool differ = !text_equal(a.recipe->filter, b.recipe->filter);
 
     for (enum process_switch which = 0; which < PROCESS_SWITCH_COUNT; which++)
         differ |= is_protected(a, which) != is_protected(b, which);

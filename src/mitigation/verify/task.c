@@ -2,21 +2,7 @@
 #include "base/text.h"
 #include "mitigation/snapshot/evidence.h"
 #include "mitigation/switch/switches.h"
-
-/* A filter that ktoll itself inherited proves nothing about the one that it added. */
-static enum state added_filter(const struct snapshot *seen, const char *task_state)
-{
-    const char *inherited = evidence_file(seen, KEY_TASK);
-    const enum task_position position = task_position(task_state, SWITCH_SECCOMP);
-
-    if (position != TASK_FORCED)
-        return position == TASK_OFF ? STATE_OFF : STATE_UNKNOWN;
-    if (task_inherited(seen, SWITCH_SECCOMP) == TASK_OFF)
-        return STATE_ON;
-    if (!inherited || task_filter_count(inherited) < 0 || task_filter_count(task_state) < 0)
-        return STATE_UNKNOWN;
-    return task_filter_count(task_state) > task_filter_count(inherited) ? STATE_ON : STATE_OFF;
-}
+#include "mitigation/verify/sandbox.h"
 
 static bool contradicted(const char *id, enum state wanted, const char *evidence, struct error *err)
 {
@@ -32,6 +18,8 @@ static bool verify(const struct recipe *recipe, const struct snapshot *seen, con
     SCOPED(finding_release) struct finding finding = {0};
 
     finding_read(seen, catalogue_find(id), &finding);
+    if (switch_is_sandbox(finding.row->process_switch))
+        return sandbox_verify(recipe, &finding, seen, task_state, proofs, err);
 
     const enum process_switch which = finding.row->process_switch;
     const enum task_position at_end = task_position(task_state, which);
@@ -42,8 +30,9 @@ static bool verify(const struct recipe *recipe, const struct snapshot *seen, con
     enum state state =
         at_end == TASK_UNKNOWN ? STATE_UNKNOWN : task_effective_state(&finding, at_end);
 
-    if (which == SWITCH_SECCOMP && wanted == STATE_ON)
-        state = added_filter(seen, task_state);
+    if (which == SWITCH_SECCOMP &&
+        (wanted == STATE_ON || (recipe->filter && finding.state != STATE_ON)))
+        state = added_filter(recipe, which, seen, task_state);
     /* A variant that leaves a control alone stands for what processes inherit. */
     if (wanted == STATE_UNKNOWN && which != SWITCH_SECCOMP &&
         recipe->switches[which] == SWITCH_INHERIT)
@@ -67,8 +56,9 @@ static bool verify(const struct recipe *recipe, const struct snapshot *seen, con
 }
 
 /* What is on only for those who ask may be asked for by the measured program itself. */
-static bool verify_expectation(const struct snapshot *seen, const char *task_state,
-                               const struct strpair *expected, struct error *err)
+static bool verify_expectation(const struct recipe *recipe, const struct snapshot *seen,
+                               const char *task_state, const struct strpair *expected,
+                               struct error *err)
 {
     const struct mitigation *row = catalogue_find(expected->key);
     SCOPED(finding_release) struct finding finding = {0};
@@ -83,7 +73,10 @@ static bool verify_expectation(const struct snapshot *seen, const char *task_sta
 
     const enum state wanted = text_equal(expected->value, "on") ? STATE_ON : STATE_OFF;
     SCOPED(mem_free) char *evidence = task_evidence(task_state, row->process_switch);
-    return task_effective_state(&finding, position) == wanted ||
+    const enum state state = row->process_switch == SWITCH_SECCOMP
+                                 ? added_filter(recipe, SWITCH_SECCOMP, seen, task_state)
+                                 : task_effective_state(&finding, position);
+    return state == wanted || state == STATE_UNKNOWN ||
            contradicted(row->id, wanted, evidence, err);
 }
 
@@ -102,7 +95,7 @@ bool recipe_verify_task(const struct recipe *recipe, const struct snapshot *seen
         }
     }
     for (size_t i = 0; task_state && i < recipe->goal->expect.count; i++) {
-        if (!verify_expectation(seen, task_state, &recipe->goal->expect.items[i], err))
+        if (!verify_expectation(recipe, seen, task_state, &recipe->goal->expect.items[i], err))
             return false;
     }
     return true;

@@ -11,6 +11,7 @@ static void add_needs(const struct variant_spec *variant, const struct recipe *r
         strlist_intern(&out->knob_paths, recipe->knob_paths.items[i]);
     for (size_t i = 0; i < PROCESS_SWITCH_COUNT; i++)
         out->switches_processes |= recipe->switches[i] != SWITCH_INHERIT;
+    out->has_cookies |= recipe->switches[SWITCH_CORE_SCHED] == SWITCH_ON;
     out->changes_processes |= variant->env.count > 0 || out->switches_processes;
 }
 
@@ -29,7 +30,7 @@ bool switching_choose(const struct spec *spec, const struct snapshot *found,
         recipes_resolve(found, goals, count, spec->via, offered.via, out->recipes, notes, err);
     for (size_t i = 0; i < count; i++)
         add_needs(&spec->variants.items[i], &out->recipes[i], out);
-    out->can_coexist = !out->boots && out->knob_paths.count == 0 && count > 1;
+    out->can_coexist = !out->boots && out->knob_paths.count == 0 && !out->has_cookies && count > 1;
     return out->is_resolved &&
            (!out->boots || (offered.via & VIA_BOOT) ||
             error_set(err, ERROR_STATE,

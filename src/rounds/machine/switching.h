@@ -11,6 +11,7 @@ struct switching {
     bool is_resolved;          /* every variant has its recipe */
     bool boots;                /* every visit is a boot of its own */
     bool can_coexist;          /* the variants differ only in their processes */
+    bool has_cookies;          /* one turns core scheduling on, and so for all that run beside it */
     bool changes_processes;    /* some variant has a process switch or an environment of its own */
     bool switches_processes;   /* the first of those */
 };

@@ -26,6 +26,7 @@ static bool run_check(const struct verifier *verifier, const struct connection *
     strlist_extend(&job.env, &connection->spec->variants.items[record->variant].env);
     memcpy(job.switches, verifier->switching->recipes[record->variant].switches,
            sizeof job.switches);
+    job.filter = text_copy(verifier->switching->recipes[record->variant].filter);
     job.dir = text_copy(connection->target.work_dir);
     job.output = text_format("%s/check.log", verifier->scratch);
     if (!link_run(link, &job, 1, NULL, &result, NULL, err))
@@ -116,6 +117,21 @@ static bool verify_recipe(const struct recipe *recipe, const struct variant_spec
                                  &record->proofs, err);
 }
 
+/* One boot speaks for every variant that boots alike, so none is measured in vain. */
+static bool check_sandboxes(const struct switching *switching, const struct recipe *booted,
+                            const struct snapshot *seen, struct error *err)
+{
+    for (const struct recipe *r = switching->recipes; r < switching->recipes + switching->count;
+         r++) {
+        if (text_equal(r->goal->kernel, booted->goal->kernel) &&
+            text_equal(r->append, booted->append) &&
+            (r == booted || !switching->knob_paths.count) &&
+            !recipe_verify_sandboxes_exist(r, seen, err))
+            return false;
+    }
+    return true;
+}
+
 bool verify_machine(struct verifier *verifier, const struct connection *connection,
                     struct visit_record *record, struct error *err)
 {
@@ -131,6 +147,9 @@ bool verify_machine(struct verifier *verifier, const struct connection *connecti
         ok = run_check(verifier, connection, record, variant->checks.items[i], err);
     if (!ok)
         return error_blame(err, "variant '%s' did not take effect", variant->goal.name);
+    if (!check_sandboxes(verifier->switching, &verifier->switching->recipes[record->variant], seen,
+                         err))
+        return false;
     if (!verifier->first_seen)
         verifier->first_seen = mem_new(verifier->switching->count, sizeof *verifier->first_seen);
     const struct snapshot *first = first_seen(verifier, record->variant);

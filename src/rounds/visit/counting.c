@@ -68,6 +68,10 @@ static void wrap_job(const struct visit *visit, const struct strlist *options, s
         strlist_addf(&argv, "%" PRIu32, job->gid ? job->gid : job->uid);
         job->uid = job->gid = 0;
     }
+    /* A profile may deny what the counting itself needs. */
+    if (job->filter)
+        strlist_add_all(&argv, COUNT_FILTER_OPTION, job->filter, NULL);
+    text_assign(&job->filter, NULL);
     strlist_add(&argv, "--");
     strlist_extend(&argv, &job->argv);
     strlist_release(&job->argv);
@@ -148,6 +152,7 @@ static bool run_once(struct visit *visit, size_t case_index, enum trial_purpose 
     if (count->is_client && !aim_at_services(visit, &options, err))
         return false;
     wrap_job(visit, &options, job);
+    joint.is_wrapped = true;
     if (job->timeout_s > 0)
         job->timeout_s += count->extra_s;
     if (!joint_trial_run(&joint, TURNS_WHOLE, 0, err))

@@ -9,6 +9,7 @@
 #include "link/jobs.h"
 #include "rounds/machine/functions.h"
 #include "rounds/machine/guests.h"
+#include "rounds/visit/refusals.h"
 #include "workload/hooks.h"
 #include "workload/steps.h"
 #include "workload/visit.h"
@@ -80,8 +81,10 @@ bool joint_trial_prepare(struct joint_trial *joint, struct visit *visits, size_t
             return clean_up(joint, false, err);
         const bool prepared = steps_prepare(visit, case_of(joint), err);
         joint->prepared += prepared || err->kind == ERROR_INTERRUPTED;
-        if (!prepared || !fixture->spec->ops->describe(visit, case_of(joint), trial, err))
+        if (!prepared || !fixture->spec->ops->describe(visit, case_of(joint), trial, err)) {
+            visit_explain(&visits[i], err);
             return give_up(joint, &visits[i], err);
+        }
         if (!trial->is_client)
             workload_apply_variant(visit, &trial->job);
     }
@@ -205,12 +208,15 @@ static bool read_job(struct joint_trial *joint, size_t index, struct trial_outco
         !workload_read(&visit->workload, case_of(joint), trial, result, outcome, err)) {
         if (fixture->spec->ops->explain && err->kind != ERROR_INTERRUPTED)
             fixture->spec->ops->explain(&visit->workload, err);
+        visit_explain(visit, err);
+        refusals_explain(visit->fixture, &trial->job, &joint->turns, err);
         return false;
     }
     if (fixture->basis == BASIS_INSTRUCTIONS)
         keep_counts(outcome, joint->instructions);
     return check_primary(&outcome->readings, err) &&
-           (trial->is_client || visit_verify_task(visit, result->task_state, err)) &&
+           (trial->is_client || joint->is_wrapped ||
+            visit_verify_task(visit, result->task_state, err)) &&
            visit_verify_services(visit, err);
 }
 

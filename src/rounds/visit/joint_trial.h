@@ -15,6 +15,7 @@ struct joint_trial {
     double units;        /* of work, in the last job that was read */
     double instructions; /* where the target counts them */
     struct hits hits;    /* likewise, with --profile */
+    bool is_wrapped;     /* its first process is the agent's, whose state proves nothing */
 };
 
 /* Runs the steps before the trial, and has the workload describe it. Release it even on failure. */

@@ -141,6 +141,9 @@ bool measure_case(struct visit *visits, size_t count, size_t case_index, struct 
     const double trial_s =
         (clock_now() - began) / timing_trials(visits->fixture, case_index) / (double)count;
     for (size_t i = 0; i < count; i++) {
+        if (denials_are_due(&visits[i]) &&
+            !(visits_give_turn(visits, count, i, err) && denials_look(&visits[i], case_index, err)))
+            return false;
         if (counting_may_run(&visits[i]) && !(visits_give_turn(visits, count, i, err) &&
                                               counting_run(&visits[i], case_index, trial_s, err)))
             return false;

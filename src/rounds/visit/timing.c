@@ -75,6 +75,8 @@ static const char *obstacle(const struct fixture *fixture)
         return fixture->guests_obstacle;
     if (slicing_of(fixture) == SLICING_NEVER)
         return "it cannot be sliced";
+    if (switching->has_cookies)
+        return "while any process has a core-scheduling cookie, all others pay for it too";
     if (!switching->can_coexist)
         return cannot_coexist;
     if (spec->setup && !spec->server)

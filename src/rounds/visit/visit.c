@@ -8,11 +8,19 @@
 #include "base/text.h"
 #include "link/files.h"
 #include "link/jobs.h"
+#include "rounds/visit/refusals.h"
 #include "workload/steps.h"
 
 static const struct recipe *recipe_of(const struct visit *visit)
 {
     return &visit->fixture->switching->recipes[visit->record->variant];
+}
+
+bool visit_explain(struct visit *visit, struct error *err)
+{
+    visit->has_failed = true;
+    recipe_explain_failure(recipe_of(visit), &visit->connection->seen, err);
+    return false;
 }
 
 bool visit_begin(struct visit *visit, size_t slot, struct error *err)
@@ -28,6 +36,7 @@ bool visit_begin(struct visit *visit, size_t slot, struct error *err)
                                               .slot = slot,
                                               .seed = schedule_work_seed(visit->half),
                                               .dir = visit->dir,
+                                              .filter = recipe_of(visit)->filter,
                                               .env = &variant->env};
     memcpy(visit->workload.switches, recipe_of(visit)->switches, sizeof visit->workload.switches);
     /* A boot that was cut short may have left its folder. */
@@ -35,7 +44,7 @@ bool visit_begin(struct visit *visit, size_t slot, struct error *err)
                              (!fixture->switching->boots || link_remove(link, visit->dir, err)) &&
                              link_make_dir(link, visit->dir, 0700, 0, err);
     return (visit->workload_opened && (!ops->start || ops->start(&visit->workload, err))) ||
-           error_blame(err, "variant '%s'", variant->goal.name);
+           visit_explain(visit, err) || error_blame(err, "variant '%s'", variant->goal.name);
 }
 
 bool visit_open(struct visit *visit, struct error *err)
@@ -46,7 +55,7 @@ bool visit_open(struct visit *visit, struct error *err)
         visit_freeze(visit, false, err) && (!ops->open || ops->open(&visit->workload, err));
     return (visit->set_up && steps_setup(&visit->workload, err) &&
             visit_verify_services(visit, err)) ||
-           error_blame(err, "variant '%s'", visit->workload.variant);
+           visit_explain(visit, err) || error_blame(err, "variant '%s'", visit->workload.variant);
 }
 
 bool visit_close(struct visit *visit, bool ok, struct error *err)
@@ -65,6 +74,9 @@ bool visit_close(struct visit *visit, bool ok, struct error *err)
     for (size_t i = 0; i < visit->workload.services.count; i++)
         ok =
             link_kill(link, visit->workload.services.items[i], SIGKILL, 0, ok ? err : &later) && ok;
+    if (visit->has_failed)
+        refusals_explain(visit->fixture, &visit->workload.last_service, NULL, err);
+    job_release(&visit->workload.last_service);
     ok = link_remove(link, visit->dir, ok ? err : &later) && ok;
     interrupt_shield(was_shielded);
     strlist_release(&visit->workload.services);

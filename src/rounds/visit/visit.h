@@ -16,7 +16,8 @@ struct visit {
     struct workload_visit workload;
     char *dir;
     bool workload_opened, set_up;
-    bool frozen; /* its services */
+    bool frozen;     /* its services */
+    bool has_failed; /* the error is its own, and not another visit's */
 };
 
 /* Makes its folder, and starts its server without waiting. visit_close must follow, even after a
@@ -25,6 +26,9 @@ bool visit_begin(struct visit *visit, size_t slot, struct error *err);
 bool visit_open(struct visit *visit, struct error *err);
 /* Does all that it can. `ok` is how the visit went; the first failure stays in `err`. */
 bool visit_close(struct visit *visit, bool ok, struct error *err);
+
+/* Adds to its failure what the variant may have had to do with it. Yields false. */
+bool visit_explain(struct visit *visit, struct error *err);
 
 /* Stops or continues its services, or its whole guest. Once continued, it is the visit that its
  * fixture's link leads to. */

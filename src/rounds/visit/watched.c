@@ -1,5 +1,7 @@
 #include "rounds/visit/watched.h"
 
+#include "rounds/visit/refusals.h"
+
 /* Many programs hold an idle socket, to a name service say. One that leaves work to its peer either
  * waits for it or has it run alongside. */
 static const double telling_share = 0.1;
@@ -45,4 +47,34 @@ bool watched_run_is_urgent(const struct visit *visit, size_t case_index)
 
     return watched_run_is_due(visit, case_index) && fixture->switching->switches_processes &&
            (fixture->wall_s - fixture->inside_cpu_s > least_s || fixture->outside_cpu_s > least_s);
+}
+
+/* A probe checks each of its calls, and whoever asks for no warm-up wants no untimed runs. */
+bool denials_are_due(const struct visit *visit)
+{
+    const struct workload_spec *spec = visit->fixture->workload.spec;
+
+    return visit->workload.filter && visit->record->round == 1 && visit->half->half == 0 &&
+           spec->ops->slicing != SLICING_PACED && spec->warmup != 0;
+}
+
+bool denials_look(struct visit *visit, size_t case_index, struct error *err)
+{
+    const struct fixture *fixture = visit->fixture;
+    SCOPED(joint_trial_release) struct joint_trial joint = {0};
+    SCOPED(buf_release) struct buf calls = {0};
+    struct error later;
+
+    if (!joint_trial_prepare(&joint, visit, 1, case_index, err))
+        return false;
+    const struct job *job = &joint.trials[0].job;
+    const bool ok = !job->filter || refusals_list(fixture, job, &joint.turns, &calls, err);
+
+    if (calls.size)
+        notes_add_for_case(fixture->workload.notes, fixture->first_case + case_index,
+                           "seccomp-denied",
+                           "The seccomp profile of variant '%s' denies calls that the workload "
+                           "makes: %s. It goes on without them, so it may do other work.",
+                           visit->workload.variant, buf_str(&calls));
+    return joint_trial_abandon(&joint, &later) ? ok : error_follow(err, ok, &later);
 }

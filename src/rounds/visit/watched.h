@@ -11,3 +11,7 @@ bool watched_run(struct joint_trial *joint, struct visit *visit, size_t case_ind
 bool watched_run_is_due(const struct visit *visit, size_t case_index);
 /* Whether the timed trials call for one although there was no warm-up. */
 bool watched_run_is_urgent(const struct visit *visit, size_t case_index);
+
+/* An untimed run that warns of the calls that a seccomp profile denies, and the case survives. */
+bool denials_are_due(const struct visit *visit);
+bool denials_look(struct visit *visit, size_t case_index, struct error *err);
