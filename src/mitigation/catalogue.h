@@ -10,12 +10,26 @@
 /* Bits. */
 enum arch { ARCH_UNKNOWN = 0, ARCH_X86 = 1, ARCH_ARM64 = 2, ARCH_OTHER = 4, ARCH_ANY = 7 };
 
-enum mitigation_kind { KIND_CPU, KIND_HARDENING, KIND_BUILD };
+enum mitigation_kind { KIND_CPU, KIND_HARDENING, KIND_BUILD, KIND_VECTOR };
+
+/* Bits. */
+enum attack_vector {
+    VECTOR_USER_KERNEL = 1,
+    VECTOR_USER_USER = 2,
+    VECTOR_GUEST_HOST = 4,
+    VECTOR_GUEST_GUEST = 8,
+    VECTOR_CROSS_THREAD = 16,
+    VECTORS_HOST = VECTOR_USER_KERNEL | VECTOR_GUEST_HOST,
+    VECTORS_PEER = VECTOR_USER_USER | VECTOR_GUEST_GUEST,
+    VECTORS_GUEST = VECTOR_GUEST_HOST | VECTOR_GUEST_GUEST,
+    VECTORS_ALL = VECTORS_HOST | VECTORS_PEER | VECTOR_CROSS_THREAD,
+};
 
 /* Kernel parameters. NULL where there is none; ON may then still be the kernel's default. */
 struct boot_switch {
     const char *on, *off;
     const char *force; /* turns it on where the CPU is not affected */
+    const char *mode;  /* the one that `on` selects, where a machine may run another by default */
 };
 
 struct knob_switch {
@@ -46,6 +60,11 @@ struct mitigation {
     const char *group;    /* rows that share one cannot be switched apart reliably; or NULL */
     const char *parent;   /* switching that id off takes this one with it; or NULL */
     const char *coupling; /* the above in words; or NULL */
+    const char *forces;   /* that id is on while this one is; or NULL */
+    /* A vector's own bit; or the vectors that a CPU mitigation runs for, any one of which keeps it
+     * on. mitigations= leaves a row without any alone. */
+    unsigned vectors;
+    bool mode_by_vector; /* each of them may change its mode */
 
     const char *file;        /* under /sys/devices/system/cpu/vulnerabilities; or NULL */
     const char *built_by[3]; /* any of these symbols, less CONFIG_, builds it; none: always built */
@@ -67,5 +86,5 @@ const char *catalogue_nearest(const char *word);
 const struct boot_switch *mitigation_boot_switch(const struct mitigation *row, enum arch arch);
 /* Appends "prctl; boot: pti=on / pti=off", or "none". ARCH_ANY gives every architecture's. */
 void mitigation_describe_switches(const struct mitigation *row, enum arch arch, struct buf *out);
-/* Switching one may move the other: one group, or parent and child. */
+/* Switching one may move the other: one group, parent and child, or a vector that it serves. */
 bool mitigations_coupled(const struct mitigation *a, const struct mitigation *b);

@@ -14,17 +14,6 @@ struct capture {
     struct snapshot *snapshot;
 };
 
-static void forget(struct strmap *map, const char *key)
-{
-    for (size_t i = 0; i < map->count; i++) {
-        if (!text_equal(map->items[i].key, key))
-            continue;
-        free(map->items[i].key);
-        free(map->items[i].value);
-        memmove(&map->items[i], &map->items[i + 1], (--map->count - i) * sizeof *map->items);
-        return;
-    }
-}
 
 /* Records any failure but a missing file under `key`. */
 static bool succeeded(const struct capture *c, const char *key, int code)
@@ -32,7 +21,7 @@ static bool succeeded(const struct capture *c, const char *key, int code)
     if (code && code != ENOENT && code != ENOTDIR)
         strmap_set(&c->snapshot->unreadable, key, strerror(code));
     else
-        forget(&c->snapshot->unreadable, key);
+        strmap_remove(&c->snapshot->unreadable, key);
     return code == 0;
 }
 
@@ -65,7 +54,7 @@ static bool keep(const struct capture *c, const char *path)
     if (text)
         strmap_set(&c->snapshot->files, path, text);
     else
-        forget(&c->snapshot->files, path);
+        strmap_remove(&c->snapshot->files, path);
     return changed;
 }
 
@@ -192,6 +181,15 @@ static void keep_iommu(const struct capture *c)
         strmap_set(&c->snapshot->files, KEY_IOMMU, type);
 }
 
+/* The device appears only once kvm_intel or kvm_amd has found a CPU that it can use. */
+static void keep_kvm(const struct capture *c)
+{
+    SCOPED(strlist_release) struct strlist devices = {0};
+
+    if (list(c, "/sys/class/misc", &devices))
+        strmap_set(&c->snapshot->files, KEY_KVM, strlist_find(&devices, "kvm", NULL) ? "loaded" : "absent");
+}
+
 static void keep_hardening(const struct capture *c)
 {
     /* Per-CPU symbols come before _text in the kernels that list them. */
@@ -204,6 +202,7 @@ static void keep_hardening(const struct capture *c)
         keep(c, PATH_SLAB_CACHE "/sanity_checks");
         keep(c, PATH_SLAB_CACHE "/red_zone");
         keep(c, PATH_SLAB_CACHE "/poison");
+        keep(c, PATH_SLAB_CACHE "/store_user");
     }
     keep(c, PATH_SHUFFLE);
     keep_iommu(c);
@@ -277,6 +276,10 @@ static void keep_surroundings(const struct capture *c)
         PATH_GOVERNOR,
         PATH_BOOST,
         PATH_NO_TURBO,
+        PATH_PREEMPT,
+        PATH_HUGE_PAGES,
+        PATH_RESERVED_PAGES,
+        PATH_CLOCK_SOURCE,
         "/proc/loadavg",
     };
 
@@ -304,6 +307,7 @@ void snapshot_capture(const struct sysroot *root, const struct strlist *extra, s
     keep_knobs(&c, extra, false);
     keep_surroundings(&c);
     keep_kernel(&c);
+    keep_kvm(&c);
     keep_hardening(&c);
 }
 

@@ -127,6 +127,9 @@ void digest_log(struct snapshot *snapshot, const char *log)
         "kCFI",
         "FineIBT",
         "Disabling CFI",
+        "CFI: disabled",
+        "Dynamic Preempt: ",
+        "Enabling IBPB for BPF",
         "KASLR enabled",
         "KASLR disabled",
         "Mitigation locked",
@@ -202,7 +205,7 @@ void digest_slab_caches(struct snapshot *snapshot, const struct strlist *names)
     for (size_t i = 0; i < names->count; i++) {
         /* SLUB files each cache that may be merged under a name like ":0000064". */
         merged |= names->items[i][0] == ':';
-        random |= text_starts(names->items[i], "kmalloc-rnd-");
+        random |= text_starts(names->items[i], "kmalloc-rnd-") || text_starts(names->items[i], "kmalloc-part-");
     }
     if (names->count)
         strmap_setf(&snapshot->files, KEY_SLAB, "merged: %d\nrandom: %d", merged, random);

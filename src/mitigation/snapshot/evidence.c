@@ -6,6 +6,7 @@
 
 #include "base/text.h"
 #include "kernel/cmdline.h"
+#include "kernel/image.h"
 
 const char *evidence_file(const struct snapshot *snapshot, const char *path)
 {
@@ -96,9 +97,8 @@ enum arch evidence_arch(const struct snapshot *snapshot)
     return name ? arch_by_name(name) : arch_by_wording(snapshot);
 }
 
-enum answer evidence_release_from(const struct snapshot *snapshot, long major, long minor)
+enum answer release_from(const char *release, long major, long minor)
 {
-    const char *release = evidence_file(snapshot, KEY_RELEASE);
     char *rest = NULL;
     const long own_major = release ? strtol(release, &rest, 10) : 0;
 
@@ -107,6 +107,38 @@ enum answer evidence_release_from(const struct snapshot *snapshot, long major, l
     if (own_major != major)
         return own_major > major ? ANSWER_YES : ANSWER_NO;
     return strtol(rest + 1, NULL, 10) >= minor ? ANSWER_YES : ANSWER_NO;
+}
+
+enum answer evidence_release_from(const struct snapshot *snapshot, long major, long minor)
+{
+    return release_from(evidence_file(snapshot, KEY_RELEASE), major, minor);
+}
+
+enum answer evidence_runs_kernel(const struct snapshot *snapshot, const char *kernel)
+{
+    const char *release = evidence_file(snapshot, KEY_RELEASE);
+    const char *running = evidence_file(snapshot, PATH_VERSION);
+    const char *installed = kernel_installed_release(kernel);
+    SCOPED(kernel_image_release) struct kernel_image image = {0};
+    struct error ignored;
+
+    if (installed && release)
+        return text_equal(installed, release) ? ANSWER_YES : ANSWER_NO;
+    if (!running || !kernel_image_read(kernel, &image, &ignored) || !image.banner)
+        return ANSWER_UNKNOWN;
+    return kernel_image_runs_as(&image, running) ? ANSWER_YES : ANSWER_NO;
+}
+
+bool evidence_lacks_kvm(const struct snapshot *snapshot)
+{
+    return text_equal(evidence_file(snapshot, KEY_KVM), "absent");
+}
+
+bool evidence_cpu_is_intel(const struct snapshot *snapshot)
+{
+    const char *cpuinfo = evidence_file(snapshot, PATH_CPUINFO);
+
+    return cpuinfo && strstr(cpuinfo, "GenuineIntel");
 }
 
 char *evidence_log_line(const struct snapshot *snapshot, const char *part)

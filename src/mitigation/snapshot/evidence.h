@@ -16,6 +16,10 @@
 #define PATH_SHUFFLE "/sys/module/page_alloc/parameters/shuffle"
 #define PATH_SLAB_CACHE "/sys/kernel/slab/kmalloc-64"
 #define PATH_DMI "/sys/class/dmi/id"
+#define PATH_PREEMPT "/sys/kernel/debug/sched/preempt"
+#define PATH_HUGE_PAGES "/sys/kernel/mm/transparent_hugepage/enabled"
+#define PATH_RESERVED_PAGES "/proc/sys/vm/nr_hugepages"
+#define PATH_CLOCK_SOURCE "/sys/devices/system/clocksource/clocksource0/current_clocksource"
 #define PATH_RETPOLINE_KNOB "/sys/kernel/debug/x86/retp_enabled"
 
 /* Keys of what is no file, or is a digest of large ones. */
@@ -33,6 +37,9 @@
 #define KEY_IOMMU "@iommu"                   /* the first group's type, or "none" */
 #define KEY_STORAGE "@storage"
 #define KEY_HYPERVISOR "@hypervisor"
+#define KEY_KVM "@kvm" /* "loaded" or "absent" */
+
+#define LOG_VECTORS "Enabled attack vectors"
 
 const char *evidence_file(const struct snapshot *snapshot, const char *path);
 const char *evidence_vulnerability(const struct snapshot *snapshot, const char *name);
@@ -47,6 +54,13 @@ enum answer evidence_cpu_flag(const struct snapshot *snapshot, const char *flag)
 enum arch evidence_arch(const struct snapshot *snapshot);
 /* Whether the kernel's release is at least that. Backports make this a last resort. */
 enum answer evidence_release_from(const struct snapshot *snapshot, long major, long minor);
+/* Likewise, of a release that may be NULL. */
+enum answer release_from(const char *release, long major, long minor);
+/* Whether `kernel`, an image or "installed:RELEASE", is the one that runs. */
+enum answer evidence_runs_kernel(const struct snapshot *snapshot, const char *kernel);
+/* No KVM module is loaded, so no guest can be running. */
+bool evidence_lacks_kvm(const struct snapshot *snapshot);
+bool evidence_cpu_is_intel(const struct snapshot *snapshot);
 
 /* The last line of the kernel log that holds `part`; new, or NULL. */
 char *evidence_log_line(const struct snapshot *snapshot, const char *part);

@@ -16,6 +16,10 @@ struct finding {
     enum exposure exposure;
     bool inferred;  /* from the command line and configuration; the kernel does not confirm it */
     bool fixed;     /* on this machine its switches would change nothing */
+    /* It is off though the kernel chose it: it has nothing to do here, or `covered_by` (an id, or
+     * NULL) does its work. */
+    bool idle;
+    const char *covered_by;
     char *mode;     /* which form of it: "Safe RET", "conditional"; may be empty */
     char *evidence; /* the kernel's words and their source, or why there are none */
 };

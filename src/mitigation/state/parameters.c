@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "kernel/cmdline.h"
 #include "mitigation/snapshot/evidence.h"
+#include "mitigation/state/vectors.h"
 
 /* Besides the catalogue's own switches. They come first, so STATE_UNKNOWN overrules a row. */
 static const struct {
@@ -22,6 +23,7 @@ static const struct {
     {"nospectre_v2", "ibrs", STATE_OFF},
     {"spectre_v2=off", "ibrs", STATE_OFF},
     {"spectre_v2=retpoline,generic", "retpoline", STATE_ON},
+    {"spectre_v2=retpoline,lfence", "v2", STATE_ON, "LFENCE"},
     {"spectre_v2=ibrs", "retpoline", STATE_OFF},
     {"spectre_v2=eibrs", "ibrs", STATE_ON, "Enhanced"},
     {"spectre_v2=eibrs", "retpoline", STATE_OFF},
@@ -38,6 +40,8 @@ static const struct {
     {"spec_store_bypass_disable=prctl", "ssbd", STATE_OPT_IN},
     {"spec_store_bypass_disable=seccomp", "ssbd", STATE_OPT_IN, "seccomp"},
     {"ssbd=kernel", "ssbd", STATE_OPT_IN},
+    {"l1tf=flush,nosmt", "l1tf", STATE_ON},
+    {"l1tf=flush,nowarn", "l1tf", STATE_ON},
     {"l1tf=full", "l1tf", STATE_ON},
     {"l1tf=full,force", "l1tf", STATE_ON},
     {"mds=full,nosmt", "mds", STATE_ON},
@@ -46,6 +50,10 @@ static const struct {
     {"retbleed=unret", "retbleed", STATE_ON, "untrained"},
     {"retbleed=ibpb", "retbleed", STATE_ON, "IBPB"},
     {"retbleed=stuff", "retbleed", STATE_ON, "Stuffing"},
+    {"retbleed=unret,nosmt", "retbleed", STATE_ON, "untrained"},
+    {"retbleed=ibpb,nosmt", "retbleed", STATE_ON, "IBPB"},
+    {"spectre_bhi=vmexit", "bhi", STATE_ON, "KVM: SW loop"},
+    {"spec_rstack_overflow=microcode", "srso", STATE_OFF},
     {"spec_rstack_overflow=ibpb", "srso", STATE_ON, "IBPB"},
     {"spec_rstack_overflow=ibpb-vmexit", "srso", STATE_ON, "VMEXIT"},
     {"spec_rstack_overflow=safe-ret", "srso", STATE_ON, "Safe RET"},
@@ -62,6 +70,16 @@ static const struct {
     {"slab_debug=FZP", "slab_debug", STATE_ON},
     {"slab_debug", "slab_debug", STATE_ON},
     {"slub_debug", "slab_debug", STATE_ON},
+    {"slab_debug=-", "slab_debug", STATE_OFF},
+    {"slub_merge", "slab_nomerge", STATE_OFF},
+    {"page_poison=on", "page_poison", STATE_ON},
+    {"page_poison=off", "page_poison", STATE_OFF},
+    {"nosmap", "smap", STATE_OFF},
+    {"nosmep", "smep", STATE_OFF},
+    {"clearcpuid=smap", "smap", STATE_OFF},
+    {"clearcpuid=smep", "smep", STATE_OFF},
+    {"clearcpuid=umip", "umip", STATE_OFF},
+    {"clearcpuid=lass", "lass", STATE_OFF},
     {"cfi=kcfi", "cfi", STATE_ON, "kCFI"},
     {"cfi=fineibt", "cfi", STATE_ON, "FineIBT"},
 };
@@ -77,6 +95,12 @@ enum state parameter_asks(const char *word, const struct mitigation *row, enum a
 
     if (arch != ARCH_UNKNOWN && !(row->archs & arch))
         return STATE_UNKNOWN;
+    if (row->kind == KIND_VECTOR) {
+        struct umbrella umbrella = {0};
+
+        umbrella_add(&umbrella, word);
+        return umbrella.vectors_off & row->vectors ? STATE_OFF : STATE_UNKNOWN;
+    }
     for (size_t i = 0; i < COUNT_OF(meanings); i++) {
         if (text_equal(meanings[i].id, row->id) && is_word(word, meanings[i].word))
             return meanings[i].state;
@@ -86,23 +110,32 @@ enum state parameter_asks(const char *word, const struct mitigation *row, enum a
     return is_word(word, boot->off) ? STATE_OFF : STATE_UNKNOWN;
 }
 
+static bool outlasts_later_words(const char *word)
+{
+    return words_contain("nospectre_v2 nospec_store_bypass_disable", word);
+}
+
 enum state parameters_ask(const struct strlist *words, const struct mitigation *row, enum arch arch,
                           size_t *index)
 {
-    for (size_t i = words->count; i-- > 0;) {
-        enum state asked = parameter_asks(words->items[i], row, arch);
+    enum state asked = STATE_UNKNOWN;
+    size_t at = 0;
 
-        for (size_t later = i + 1; asked != STATE_UNKNOWN && later < words->count; later++) {
-            if (cmdline_same_name(words->items[i], words->items[later]))
-                asked = STATE_UNKNOWN;
+    if (row->kind == KIND_VECTOR && !(umbrella_of(words).vectors_off & row->vectors))
+        return STATE_UNKNOWN;
+    for (size_t i = 0; i < words->count; i++) {
+        const enum state own = parameter_asks(words->items[i], row, arch);
+
+        if (own != STATE_UNKNOWN || (row->kind != KIND_VECTOR && cmdline_same_name(words->items[at], words->items[i]))) {
+            asked = own;
+            at = i;
         }
-        if (asked == STATE_UNKNOWN)
-            continue;
-        if (index)
-            *index = i;
-        return asked;
+        if (own != STATE_UNKNOWN && outlasts_later_words(words->items[i]))
+            break;
     }
-    return STATE_UNKNOWN;
+    if (index && asked != STATE_UNKNOWN)
+        *index = at;
+    return asked;
 }
 
 static bool is_vendors(const char *word)
@@ -134,7 +167,7 @@ bool parameter_followed(const char *word, const struct finding *finding, enum ar
 {
     for (size_t i = 0; !finding->inferred && i < COUNT_OF(meanings); i++) {
         if (meanings[i].mode && text_equal(meanings[i].id, finding->row->id) &&
-            is_word(word, meanings[i].word) && !strcasestr(finding->mode, meanings[i].mode))
+            is_word(word, meanings[i].word) && !strcasestr(finding->evidence, meanings[i].mode))
             return false;
     }
     return finding->state == parameter_asks(word, finding->row, arch);
@@ -247,7 +280,7 @@ static void review_row(const struct snapshot *snapshot, const struct machine_sta
     size_t index;
     const enum state asked = parameters_ask(words, finding->row, state->arch, &index);
 
-    if (asked == STATE_UNKNOWN || finding->state == STATE_UNKNOWN ||
+    if (asked == STATE_UNKNOWN || finding->state == STATE_UNKNOWN || finding->idle ||
         parameter_followed(words->items[index], finding, state->arch) ||
         is_vendors(words->items[index]))
         return;

@@ -6,7 +6,7 @@
 
 /* The state that a parameter asks of a row; STATE_UNKNOWN if it does not speak of that row. */
 enum state parameter_asks(const char *word, const struct mitigation *row, enum arch arch);
-/* Of the last of `words` that speaks of the row, whose index goes to *index (or NULL). */
+/* Of the word that decides, which is mostly the last; its index goes to *index (or NULL). */
 enum state parameters_ask(const struct strlist *words, const struct mitigation *row, enum arch arch,
                           size_t *index);
 /* One of noibrs and its like, which mainline never had, on a kernel that does not know it. */

@@ -26,17 +26,10 @@ static enum state state_when_vulnerable(const char *detail)
     return !*detail || holds_any(detail, stopped, COUNT_OF(stopped)) ? STATE_OFF : STATE_UNKNOWN;
 }
 
-/* It has nothing to do here, or another mitigation does its work. */
-static void set_idle(struct finding *out)
-{
-    out->state = STATE_OFF;
-    out->fixed = true;
-    text_assign(&out->mode, "");
-}
 
 static const char *read_file(const struct reading_context *context, struct finding *out)
 {
-    static const char *const immovable[] = {"TSX disabled", "(locked)"};
+    static const char *const immovable[] = {"(locked)", "Dependent on hypervisor", "No mitigations"};
     const char *raw = finding_open_file(context, out);
 
     if (!raw)
@@ -49,11 +42,12 @@ static const char *read_file(const struct reading_context *context, struct findi
         out->state = state_when_vulnerable(detail);
     else if (text_equal(detail, "No mitigations"))
         out->state = STATE_OFF;
-    out->fixed = holds_any(detail, immovable, COUNT_OF(immovable));
+    out->fixed = holds_any(detail, immovable, COUNT_OF(immovable)) || strstr(raw, "XEN PV") ||
+                 (text_equal(detail, "No microcode") && !words_contain("gds srso", out->row->id));
     if (out->state == STATE_ON)
         text_assign(&out->mode, detail);
-    if (text_equal(out->mode, "Enhanced IBRS"))
-        set_idle(out);
+    if (text_equal(out->mode, "TSX disabled"))
+        finding_set_idle(out, "notsx");
     return raw;
 }
 
@@ -154,7 +148,7 @@ void read_l1tf(const struct reading_context *context, struct finding *out)
         out->exposure = EXPOSURE_VULNERABLE;
         text_assign(&out->mode, "");
     } else {
-        set_idle(out);
+        finding_set_idle(out, NULL);
     }
 }
 
@@ -162,10 +156,60 @@ void read_multihit(const struct reading_context *context, struct finding *out)
 {
     const char *raw = read_file(context, out);
 
-    if (finding_from_knob(context, out) || !raw)
+    if (!finding_from_knob(context, out) && raw && (strstr(raw, "VMX ") || text_starts(raw, "Processor")))
+        finding_set_idle(out, NULL);
+    else
+        finding_needs_kvm(context, out);
+}
+
+static bool file_says(const struct reading_context *context, const char *name, const char *part)
+{
+    const char *raw = evidence_vulnerability(context->snapshot, name);
+
+    return raw && strcasestr(raw, part);
+}
+
+/* Whether the last such parameter lists the option: "retbleed=ibpb,nosmt" has "ibpb". */
+static bool has_option(const struct reading_context *context, const char *name, const char *option)
+{
+    SCOPED(mem_free) char *value = evidence_parameter(context->snapshot, name);
+    SCOPED(strlist_release) struct strlist options = {0};
+
+    strlist_split(&options, value ? value : "", ",");
+    return strlist_find(&options, option, NULL);
+}
+
+static bool safe_ret_runs(const struct reading_context *context)
+{
+    return file_says(context, "spec_rstack_overflow", "safe RET") &&
+           !file_says(context, "spec_rstack_overflow", "no safe RET");
+}
+
+/* It has no mechanism that is its alone, so the parameters tell which row brought the one in use. */
+void read_retbleed(const struct reading_context *context, struct finding *out)
+{
+    const char *raw = read_file(context, out);
+
+    if (!raw || out->state != STATE_ON)
         return;
-    if (strstr(raw, "VMX ") || text_starts(raw, "Processor"))
-        set_idle(out);
+    if (text_equal(out->mode, "Enhanced IBRS") ||
+        (text_equal(out->mode, "IBRS") && has_option(context, "spectre_v2", "ibrs")))
+        finding_set_idle(out, "ibrs");
+    else if (text_equal(out->mode, "Stuffing") && !has_option(context, "retbleed", "stuff") &&
+             has_option(context, "indirect_target_selection", "stuff"))
+        finding_set_idle(out, "its");
+    /* Safe RET replaces its thunk, which leaves only the STIBP that it turns on. */
+    else if (!strstr(raw, "with STIBP") &&
+             ((text_starts(out->mode, "untrained") && safe_ret_runs(context)) ||
+              (text_equal(out->mode, "IBPB") && !has_option(context, "retbleed", "ibpb") &&
+               has_option(context, "spec_rstack_overflow", "ibpb"))))
+        finding_set_idle(out, "srso");
+}
+
+void read_its(const struct reading_context *context, struct finding *out)
+{
+    if (read_file(context, out) && strstr(out->mode, "Stuffing") && has_option(context, "retbleed", "stuff"))
+        finding_set_idle(out, "retbleed");
 }
 
 void read_srso(const struct reading_context *context, struct finding *out)
@@ -173,14 +217,20 @@ void read_srso(const struct reading_context *context, struct finding *out)
     if (!read_file(context, out))
         return;
     /* "Mitigation: microcode" is the older wording of "Vulnerable: Microcode, no safe RET". */
-    if (text_equal(out->mode, "microcode"))
+    if (text_starts(out->mode, "microcode")) {
         out->exposure = EXPOSURE_VULNERABLE;
-    else if (text_equal(out->mode, "SMT disabled"))
-        out->fixed = true;
-    else
-        return;
-    out->state = STATE_OFF;
-    text_assign(&out->mode, "");
+        out->state = STATE_OFF;
+        text_assign(&out->mode, "");
+    } else if (text_equal(out->mode, "SMT disabled")) {
+        finding_set_idle(out, "nosmt");
+    } else if (text_equal(out->mode, "IBPB on context switch")) {
+        finding_set_idle(out, "ibpb");
+        out->fixed = false;
+    } else if (text_equal(out->mode, "IBPB") && has_option(context, "retbleed", "ibpb")) {
+        finding_set_idle(out, "retbleed");
+    } else if (strstr(out->mode, "VMEXIT") || text_equal(out->mode, "Reduced Speculation")) {
+        finding_needs_kvm(context, out);
+    }
 }
 
 void read_tsa(const struct reading_context *context, struct finding *out)
@@ -190,9 +240,24 @@ void read_tsa(const struct reading_context *context, struct finding *out)
     if (raw && strstr(raw, "attempted") &&
         evidence_cpu_flag(context->snapshot, "hypervisor") == ANSWER_NO) {
         finding_set(out, STATE_OFF, "tsa: %s; without the microcode only a guest attempts it", raw);
-        out->inferred = true;
+        out->inferred = out->fixed = true;
         text_assign(&out->mode, "");
+    } else if (text_ends(out->mode, " VM")) {
+        finding_needs_kvm(context, out);
+        out->fixed = false;
+    } else if (strstr(out->mode, "user/kernel") && evidence_lacks_kvm(context->snapshot)) {
+        /* Without guests that is all of it. */
+        text_assign(&out->mode, out->row->x86.mode);
     }
+}
+
+void read_vmscape(const struct reading_context *context, struct finding *out)
+{
+    read_file(context, out);
+    if (text_equal(out->mode, "IBPB on VMEXIT"))
+        finding_set_idle(out, file_says(context, "retbleed", "IBPB") ? "retbleed" : "srso");
+    else
+        finding_needs_kvm(context, out);
 }
 
 void read_l1d_flush(const struct reading_context *context, struct finding *out)
@@ -228,5 +293,26 @@ void read_nosmt(const struct reading_context *context, struct finding *out)
     if (!off && (text_starts(control, "not") || text_equal(active, "0"))) {
         out->exposure = EXPOSURE_NOT_AFFECTED;
         out->fixed = true;
+    }
+}
+
+void read_notsx(const struct reading_context *context, struct finding *out)
+{
+    const struct snapshot *snapshot = context->snapshot;
+    const char *taa = evidence_vulnerability(snapshot, "tsx_async_abort");
+    const enum answer has_tsx = evidence_cpu_flag(snapshot, "rtm");
+
+    if (taa && strstr(taa, "TSX disabled")) {
+        finding_set(out, STATE_ON, "tsx_async_abort: %s", taa);
+        out->exposure = EXPOSURE_MITIGATED;
+    } else if (has_tsx == ANSWER_YES) {
+        finding_set(out, STATE_OFF, "cpuinfo has the flag rtm");
+    } else if (has_tsx == ANSWER_UNKNOWN) {
+        finding_set(out, STATE_UNKNOWN, "cpuinfo's flags are not known");
+    } else if (evidence_cpu_is_intel(snapshot) && evidence_has_parameter(snapshot, "tsx=off")) {
+        finding_set(out, STATE_ON, "the command line has tsx=off, and cpuinfo lacks the flag rtm");
+    } else {
+        finding_set(out, STATE_OFF, "cpuinfo lacks the flag rtm, and the kernel reports no TSX that it turned off");
+        out->exposure = EXPOSURE_NOT_AFFECTED;
     }
 }

@@ -154,6 +154,8 @@ void read_slab_debug(const struct reading_context *context, struct finding *out)
         if (text_equal(value, "1"))
             strlist_add(&active, checks[i]);
     }
+    if (text_equal(evidence_file(context->snapshot, PATH_SLAB_CACHE "/store_user"), "1"))
+        strlist_add(&active, "store_user");
     strlist_join(&mode, &active, ", ");
     text_assign(&out->mode, buf_str(&mode));
     finding_set(out, on_if(active.count), PATH_SLAB_CACHE " has %s",
@@ -219,12 +221,13 @@ void read_cfi(const struct reading_context *context, struct finding *out)
 {
     const struct snapshot *snapshot = context->snapshot;
     SCOPED(mem_free) char *off = evidence_log_line(snapshot, "Disabling CFI");
+    SCOPED(mem_free) char *disabled = evidence_log_line(snapshot, "CFI: disabled");
     SCOPED(mem_free) char *fine = evidence_log_line(snapshot, "FineIBT");
     SCOPED(mem_free) char *plain = evidence_log_line(snapshot, "kCFI");
     const bool has_switch = kconfig_enabled(snapshot, "FINEIBT") != ANSWER_NO;
 
-    if (off) {
-        finding_set(out, STATE_OFF, "kernel log: %s", off);
+    if (off || disabled) {
+        finding_set(out, STATE_OFF, "kernel log: %s", off ? off : disabled);
     } else if (fine || plain) {
         finding_set(out, STATE_ON, "kernel log: %s", plain ? plain : fine);
         text_assign(&out->mode, plain ? "kCFI" : "FineIBT");
@@ -239,17 +242,34 @@ void read_cfi(const struct reading_context *context, struct finding *out)
 
 void read_ibt(const struct reading_context *context, struct finding *out)
 {
-    const struct snapshot *snapshot = context->snapshot;
-    SCOPED(mem_free) char *line = evidence_log_line(snapshot, "Indirect Branch Tracking enabled");
+    finding_from_log(context, "Indirect Branch Tracking enabled", STATE_ON, out);
+    if (out->state == STATE_UNKNOWN && evidence_cpu_flag(context->snapshot, "ibt") == ANSWER_NO)
+        finding_set(out, STATE_OFF, "cpuinfo lacks the flag ibt");
+}
+
+void read_cpu_flag(const struct reading_context *context, struct finding *out)
+{
+    const enum answer flag = evidence_cpu_flag(context->snapshot, out->row->id);
+
+    if (flag == ANSWER_UNKNOWN)
+        finding_set(out, STATE_UNKNOWN, "cpuinfo's flags are not known");
+    else
+        finding_set(out, on_if(flag == ANSWER_YES), "cpuinfo %s the flag %s", flag == ANSWER_YES ? "has" : "lacks", out->row->id);
+}
+
+void read_requested(const struct reading_context *context, struct finding *out)
+{
+    infer_from_row(context->snapshot, out);
+}
+
+void read_page_poison(const struct reading_context *context, struct finding *out)
+{
+    SCOPED(mem_free) char *line = evidence_log_line(context->snapshot, "CONFIG_PAGE_POISONING is on");
 
     if (line)
         finding_set(out, STATE_ON, "kernel log: %s", line);
-    else if (evidence_log_is_whole(snapshot))
-        finding_set(out, STATE_OFF, "the boot log does not announce it");
-    else if (evidence_cpu_flag(snapshot, "ibt") == ANSWER_NO)
-        finding_set(out, STATE_OFF, "cpuinfo lacks the flag ibt");
     else
-        finding_set(out, STATE_UNKNOWN, "no boot log");
+        infer_from_request(context->snapshot, row_is_built(context->snapshot, out->row), ANSWER_NO, out);
 }
 
 void read_kaslr(const struct reading_context *context, struct finding *out)
@@ -301,7 +321,7 @@ void read_built(const struct reading_context *context, struct finding *out)
 void read_random_kmalloc(const struct reading_context *context, struct finding *out)
 {
     if (evidence_number(context->snapshot, KEY_SLAB, "random") > 0)
-        finding_set(out, STATE_ON, "/sys/kernel/slab has kmalloc-rnd caches");
+        finding_set(out, STATE_ON, "/sys/kernel/slab has several copies of the kmalloc caches");
     else
         read_built(context, out);
 }

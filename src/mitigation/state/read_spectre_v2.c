@@ -132,12 +132,14 @@ void read_rsb(const struct reading_context *context, struct finding *out)
         return;
 
     SCOPED(mem_free) char *after_exit = wording_field(raw, "PBRSB-eIBRS");
-    if (strstr(raw, "RSB filling"))
+    if (strstr(raw, "RSB filling")) {
         settle(out, true, "filling");
-    else if (text_equal(after_exit, "SW sequence"))
+    } else if (text_equal(after_exit, "SW sequence")) {
         settle(out, true, "after VM exit");
-    else if (lists_fields(raw))
+        finding_needs_kvm(context, out);
+    } else if (lists_fields(raw)) {
         settle(out, false, "");
+    }
 }
 
 static void settle_user_field(struct finding *out, const char *value)
@@ -160,10 +162,7 @@ static void settle_user_field(struct finding *out, const char *value)
 /* Intel's enhanced IBRS leaves STIBP nothing to do. AMD's form of it does not. */
 static bool has_intel_eibrs(const struct snapshot *snapshot, const char *raw)
 {
-    const char *cpuinfo = evidence_file(snapshot, PATH_CPUINFO);
-
-    return raw && strstr(raw, "eIBRS") && hides_fields(raw) && cpuinfo &&
-           strstr(cpuinfo, "GenuineIntel");
+    return raw && strstr(raw, "eIBRS") && hides_fields(raw) && evidence_cpu_is_intel(snapshot);
 }
 
 static void read_ibpb_elsewhere(const struct snapshot *snapshot, const char *raw,
@@ -237,16 +236,21 @@ void read_bhi(const struct reading_context *context, struct finding *out)
     if (!value) {
         out->exposure = EXPOSURE_UNKNOWN;
         finding_set(out, STATE_UNKNOWN, "spectre_v2 has no BHI field");
+        out->fixed = lists_fields(raw);
     } else if (text_starts(value, "Vulnerable")) {
         settle(out, strstr(raw, "SW loop") != NULL, "VM exit only");
+        if (out->state == STATE_ON)
+            finding_needs_kvm(context, out);
+        out->fixed = false;
         out->exposure = EXPOSURE_VULNERABLE;
     } else if (text_equal(value, "Not affected")) {
         settle(out, false, "");
         out->exposure = EXPOSURE_NOT_AFFECTED;
     } else {
+        settle(out, true, value);
         /* Where retpolines suffice, the kernel clears no history. */
-        out->fixed = text_equal(value, "Retpoline");
-        settle(out, !out->fixed, value);
+        if (text_equal(value, "Retpoline"))
+            finding_set_idle(out, "retpoline");
         out->exposure = EXPOSURE_MITIGATED;
     }
 }
@@ -265,4 +269,11 @@ void read_bhb(const struct reading_context *context, struct finding *out)
     } else {
         out->exposure = EXPOSURE_UNKNOWN;
     }
+}
+
+void read_bpf_ibpb(const struct reading_context *context, struct finding *out)
+{
+    finding_from_log(context, "Enabling IBPB for BPF", STATE_ON, out);
+    if (out->state == STATE_ON)
+        out->exposure = EXPOSURE_MITIGATED;
 }

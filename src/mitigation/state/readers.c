@@ -21,6 +21,26 @@ void finding_set(struct finding *out, enum state state, const char *fmt, ...)
     out->state = state;
 }
 
+void finding_set_idle(struct finding *out, const char *covered_by)
+{
+    if (covered_by)
+        finding_set(out, STATE_OFF, "%s; %s does its work", out->evidence, covered_by);
+    out->state = STATE_OFF;
+    out->fixed = out->idle = true;
+    out->covered_by = covered_by;
+    text_assign(&out->mode, "");
+}
+
+void finding_needs_kvm(const struct reading_context *context, struct finding *out)
+{
+    if (!evidence_lacks_kvm(context->snapshot) || out->state == STATE_UNKNOWN)
+        return;
+    finding_set(out, out->state, "%s; no KVM is loaded", out->evidence);
+    if (out->state == STATE_ON)
+        finding_set_idle(out, NULL);
+    out->fixed = true;
+}
+
 const char *finding_open_file(const struct reading_context *context, struct finding *out)
 {
     const char *name = out->row->file;
@@ -35,6 +55,18 @@ const char *finding_open_file(const struct reading_context *context, struct find
     finding_set(out, out->exposure == EXPOSURE_NOT_AFFECTED ? STATE_OFF : STATE_UNKNOWN, "%s: %s",
                 name, *raw ? raw : "empty");
     return out->state == STATE_UNKNOWN ? raw : NULL;
+}
+
+void finding_from_log(const struct reading_context *context, const char *part, enum state state, struct finding *out)
+{
+    SCOPED(mem_free) char *line = evidence_log_line(context->snapshot, part);
+
+    if (line)
+        finding_set(out, state, "kernel log: %s", line);
+    else if (evidence_log_is_whole(context->snapshot))
+        finding_set(out, STATE_OFF, "the boot log does not announce it");
+    else
+        finding_set(out, STATE_UNKNOWN, "no boot log");
 }
 
 bool finding_from_knob(const struct reading_context *context, struct finding *out)

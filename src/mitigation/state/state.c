@@ -96,7 +96,7 @@ void state_active(const struct machine_state *state, bool hardening, struct strl
     for (size_t i = 0; i < state->findings.count; i++) {
         const struct finding *finding = &state->findings.items[i];
 
-        if (finding->state == STATE_ON && (hardening || finding->row->kind == KIND_CPU))
+        if (finding->state == STATE_ON && finding->row->kind != KIND_VECTOR && (hardening || finding->row->kind == KIND_CPU))
             strlist_add(ids, finding->row->id);
     }
 }

@@ -2,24 +2,8 @@
 #include <string.h>
 
 #include "base/text.h"
-#include "kernel/image.h"
 #include "mitigation/snapshot/kconfig.h"
 #include "mitigation/verify/verify.h"
-
-static enum answer is_running(const struct snapshot *seen, const char *kernel)
-{
-    const char *release = evidence_file(seen, KEY_RELEASE);
-    const char *running = evidence_file(seen, PATH_VERSION);
-    const char *installed = kernel_installed_release(kernel);
-    SCOPED(kernel_image_release) struct kernel_image image = {0};
-    struct error ignored;
-
-    if (installed && release)
-        return text_equal(installed, release) ? ANSWER_YES : ANSWER_NO;
-    if (!running || !kernel_image_read(kernel, &image, &ignored) || !image.banner)
-        return ANSWER_UNKNOWN;
-    return kernel_image_runs_as(&image, running) ? ANSWER_YES : ANSWER_NO;
-}
 
 bool verify_kernel(const struct verification *v, struct error *err)
 {
@@ -28,7 +12,7 @@ bool verify_kernel(const struct verification *v, struct error *err)
     if (!kernel)
         return true;
 
-    const enum answer answer = is_running(v->seen, kernel);
+    const enum answer answer = evidence_runs_kernel(v->seen, kernel);
     const char *release = evidence_file(v->seen, KEY_RELEASE);
     const char *version = evidence_file(v->seen, PATH_VERSION);
     const char *build = version ? strstr(version, " #") : NULL;
