@@ -67,4 +67,5 @@ endforeach()
 
 if(TEST full/test_source)
   set_tests_properties(full/test_source PROPERTIES TIMEOUT 7200) # it builds kernels
+  set_tests_properties(full/test_kernel_matrix PROPERTIES TIMEOUT 7200)
 endif()

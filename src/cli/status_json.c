@@ -44,9 +44,10 @@ static json_t *json_mitigations(const struct machine_state *state)
 
         json_object_set_new(
             object, finding->row->id,
-            json_pack("{ss so so ss sb}", "state", state_name(finding->state), "evidence",
+            json_pack("{ss so so ss sb sb ss?}", "state", state_name(finding->state), "evidence",
                       json_of_text(finding->evidence), "mode", json_of_text(finding->mode),
-                      "status", exposure_name(finding->exposure), "inferred", finding->inferred));
+                      "status", exposure_name(finding->exposure), "inferred", finding->inferred,
+                      "idle", finding->idle, "covered_by", finding->covered_by));
     }
     return object;
 }

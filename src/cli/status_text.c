@@ -98,21 +98,25 @@ static void write_finding(const struct finding *finding, bool evidence, struct b
     add_text(out, STATE_COLUMN, buf_str(&text));
 }
 
-static void write_findings(const struct machine_state *state, bool of_cpu, bool evidence,
-                           struct buf *out)
+static void write_findings(const struct machine_state *state, enum mitigation_kind kind,
+                           const char *heading, bool evidence, struct buf *out)
 {
-    SCOPED(strlist_release) struct strlist off = {0}, unneeded = {0}, unknown = {0};
+    SCOPED(strlist_release) struct strlist off = {0}, idle = {0}, unneeded = {0}, unknown = {0};
 
-    add_heading(out, of_cpu ? "CPU mitigations" : "Hardening");
+    add_heading(out, heading);
     for (size_t i = 0; i < state->findings.count; i++) {
         const struct finding *finding = &state->findings.items[i];
         const bool is_off = finding->state == STATE_OFF;
 
-        if ((finding->row->kind == KIND_CPU) != of_cpu)
+        if ((finding->row->kind == KIND_BUILD ? KIND_HARDENING : finding->row->kind) != kind)
             continue;
         if (evidence || finding->state == STATE_ON || finding->state == STATE_OPT_IN ||
             (is_off && remark(finding)))
             write_finding(finding, evidence, out);
+        else if (finding->covered_by)
+            strlist_addf(&idle, "%s (covered by %s)", finding->row->id, finding->covered_by);
+        else if (finding->idle)
+            strlist_add(&idle, finding->row->id);
         else if (is_off && finding->exposure == EXPOSURE_NOT_AFFECTED)
             strlist_add(&unneeded, finding->row->id);
         else
@@ -120,17 +124,22 @@ static void write_findings(const struct machine_state *state, bool of_cpu, bool 
                          finding->inferred ? " (inferred)" : "");
     }
     add_list(out, "Off", &off);
+    add_list(out, "Nothing to do", &idle);
     add_list(out, "Not needed", &unneeded);
     add_list(out, "Unknown", &unknown);
 }
 
 void status_write(const struct status_view *view, bool evidence, struct buf *out)
 {
+    const struct finding *vector = state_find(&view->state, "user_kernel");
+
     write_map(out, "Machine", &view->machine);
     write_map(out, "Noise", &view->noise);
     write_vulnerabilities(&view->state, out);
-    write_findings(&view->state, true, evidence, out);
-    write_findings(&view->state, false, evidence, out);
+    write_findings(&view->state, KIND_CPU, "CPU mitigations", evidence, out);
+    if (vector && (evidence || vector->state != STATE_UNKNOWN))
+        write_findings(&view->state, KIND_VECTOR, "Attack vectors", evidence, out);
+    write_findings(&view->state, KIND_HARDENING, "Hardening", evidence, out);
     if (view->notes.count)
         add_heading(out, "Warnings");
     for (size_t i = 0; i < view->notes.count; i++)

@@ -110,8 +110,8 @@ bool mitigations_coupled(const struct mitigation *a, const struct mitigation *b)
 
     if ((a->kind == KIND_VECTOR) != (b->kind == KIND_VECTOR))
         return (a->vectors & b->vectors) != 0;
-    return a == b || text_equal(a->forces, b->id) || text_equal(b->forces, a->id) || (a->group && text_equal(a->group, b->group)) || a_parent == b ||
-           b_parent == a ||
+    return a == b || text_equal(a->forces, b->id) || text_equal(b->forces, a->id) ||
+           (a->group && text_equal(a->group, b->group)) || a_parent == b || b_parent == a ||
            (a_parent && a_parent->group && text_equal(a_parent->group, b->group)) ||
            (b_parent && b_parent->group && text_equal(b_parent->group, a->group));
 }

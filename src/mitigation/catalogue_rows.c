@@ -237,6 +237,7 @@ static const struct mitigation rows[] = {
      .evidence = "the boot log", .read = read_bpf_ibpb},
 
 #define VECTOR(name, bit) .id = #name, .kind = KIND_VECTOR, .archs = ARCH_X86, .vectors = (bit), \
+    .hardware_cost = true, \
     .x86 = {NULL, "mitigations=auto,no_" #name}, .paid_at = "the mitigations that it switches", \
     .coupling = "a mitigation stays on while any vector needs it, or its own parameter asks", \
     .evidence = "the boot log; else inferred from the command line", .read = read_vector

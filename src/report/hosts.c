@@ -46,6 +46,8 @@ static bool names_mitigation(const struct proof *proof, const struct mitigation 
 
     if (!row)
         return false;
+    if (row->kind == KIND_VECTOR && text_equal(subject, "mitigations"))
+        return true;
     /* v2 is whichever of retpoline and ibrs runs. Other rows that share a switch are costs of
      * their own, which must be told of. */
     if (named)
@@ -64,6 +66,40 @@ static bool names_mitigation(const struct proof *proof, const struct mitigation 
            (text_starts(subject, "no") && catalogue_find(subject + 2) == row);
 }
 
+/* By an id, a parameter, a knob's path or a symbol that starts so. */
+static bool names_machine_fact(const struct proof *proof, const char *label)
+{
+    static const char *const names[][2] = {
+        {MACHINE_KERNEL, "kernel"},
+        {MACHINE_BUILD_ID, "kernel"},
+        {MACHINE_SMT, "nosmt"},
+        {MACHINE_SMT, PATH_SMT_CONTROL},
+        {MACHINE_PREEMPTION, "preempt"},
+        {MACHINE_PREEMPTION, PATH_PREEMPT},
+        {MACHINE_PREEMPTION, "CONFIG_PREEMPT"},
+        {MACHINE_TICK_RATE, "CONFIG_HZ"},
+        {MACHINE_HUGE_PAGES, "transparent_hugepage"},
+        {MACHINE_HUGE_PAGES, "hugepages"},
+        {MACHINE_HUGE_PAGES, PATH_HUGE_PAGES},
+        {MACHINE_HUGE_PAGES, PATH_RESERVED_PAGES},
+        {MACHINE_CLOCK_SOURCE, "clocksource"},
+        {MACHINE_CLOCK_SOURCE, PATH_CLOCK_SOURCE},
+        {"CPU flag pcid", "nopcid"},
+        {"CPU flag invpcid", "noinvpcid"},
+        {"CPU flag rtm", "notsx"},
+    };
+
+    for (size_t i = 0; i < COUNT_OF(names); i++) {
+        const char *name = names[i][1];
+
+        if (text_equal(label, names[i][0]) &&
+            (text_starts(name, "CONFIG_") ? text_starts(proof->subject, name)
+                                          : text_equal(proof->subject, name)))
+            return true;
+    }
+    return false;
+}
+
 static bool accounts_for(const struct proof *proof, const struct difference *difference)
 {
     const struct mitigation *row = catalogue_find(proof->subject);
@@ -77,9 +113,7 @@ static bool accounts_for(const struct proof *proof, const struct difference *dif
     case DIFFERENCE_MITIGATION:
         return names_mitigation(proof, catalogue_find(difference->subject));
     case DIFFERENCE_MACHINE:
-        return text_equal(proof->subject, "kernel") &&
-               (text_equal(difference->subject, MACHINE_KERNEL) ||
-                text_equal(difference->subject, MACHINE_BUILD_ID));
+        return names_machine_fact(proof, difference->subject);
     default:
         return text_equal(proof->subject, difference->subject);
     }
@@ -108,10 +142,9 @@ static bool bears_on(const struct difference *difference, const struct mitigatio
              (catalogue_find(subject + 2) == row || text_equal(subject + 2, row->file))));
 }
 
-static bool set_apart(const struct variant_view *baseline, const struct variant_view *view,
-                      const char *id)
+bool report_set_apart(const struct variant_view *a, const struct variant_view *b, const char *id)
 {
-    const struct proof *before = proof_of(baseline, id), *after = proof_of(view, id);
+    const struct proof *before = proof_of(a, id), *after = proof_of(b, id);
 
     return !text_equal(before ? before->wanted : NULL, after ? after->wanted : NULL);
 }
@@ -139,7 +172,7 @@ static void find_unseen(const struct variant_view *baseline, struct variant_view
     for (size_t i = 0; i < catalogue_count(); i++) {
         const struct mitigation *row = catalogue_at(i);
         bool differs =
-            set_apart(baseline, view, row->id) || strlist_find(&reconfigured, row->id, NULL);
+            report_set_apart(baseline, view, row->id) || strlist_find(&reconfigured, row->id, NULL);
 
         for (size_t d = 0; d < view->differences.count; d++) {
             const struct difference *difference = &view->differences.items[d];
@@ -158,7 +191,7 @@ static bool was_measured(const struct report *report, const struct host_view *ho
     for (size_t v = 0; v < report->data->variants.count; v++) {
         const struct variant_view *view = &host->variants[v];
 
-        if (view->state && set_apart(&host->variants[report->baseline], view, id))
+        if (view->state && report_set_apart(&host->variants[report->baseline], view, id))
             return true;
         for (size_t i = 0; i < view->differences.count; i++) {
             if (view->differences.items[i].kind == DIFFERENCE_MITIGATION &&
@@ -197,7 +230,17 @@ static bool decode(struct report *report, const struct variant_view *view, struc
     return false;
 }
 
-static void view_host(struct report *report, uint32_t index)
+void report_interpret(const struct data_state *state, struct machine_state *out)
+{
+    SCOPED(snapshot_release) struct snapshot snapshot = {0};
+    struct error noted_already;
+
+    if (state && state->snapshot && snapshot_decode(state->snapshot, &snapshot, &noted_already))
+        state_interpret(&snapshot, out);
+}
+
+/* `first` gets the snapshot of the first host, for the others to be set against. */
+static void view_host(struct report *report, uint32_t index, struct snapshot *first)
 {
     const struct data_host *facts = &report->data->hosts.items[index];
     const size_t variants = report->data->variants.count;
@@ -229,11 +272,19 @@ static void view_host(struct report *report, uint32_t index)
     }
     if (has_shown)
         describe(report, &shown, host);
+    report_view_vectors(report, host);
+    if (index > 0) {
+        snapshot_diff_costs(first, &shown, &host->unlike_first);
+    } else {
+        *first = shown;
+        shown = (struct snapshot){0};
+    }
 }
 
 void report_view_hosts(struct report *report)
 {
     const struct dataset *data = report->data;
+    SCOPED(snapshot_release) struct snapshot first = {0};
 
     report->hosts = mem_new(data->hosts.count, sizeof *report->hosts);
     report->unseen = mem_new(data->hosts.count * data->variants.count, sizeof *report->unseen);
@@ -254,7 +305,7 @@ void report_view_hosts(struct report *report)
             view->unverified = view->unverified || !state->proofs.items[p].verified;
     }
     for (uint32_t i = 0; i < data->hosts.count; i++)
-        view_host(report, i);
+        view_host(report, i, &first);
 }
 
 bool report_variant_verified(const struct report *report, uint32_t variant)
@@ -279,12 +330,15 @@ void report_release_hosts(struct report *report)
         for (size_t v = 0; v < report->data->variants.count; v++) {
             differences_release(&host->variants[v].differences);
             strlist_release(&host->variants[v].unseen);
+            strlist_release(&host->variants[v].vectors);
+            strmap_release(&host->variants[v].switched);
             free(host->variants[v].asked);
         }
         free(host->variants);
         strmap_release(&host->machine);
         state_release(&host->state);
         strlist_release(&host->unmeasured);
+        differences_release(&host->unlike_first);
     }
     free(report->hosts);
     free(report->unseen);

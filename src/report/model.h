@@ -30,14 +30,20 @@ struct variant_view {
     struct differences differences; /* from the baseline */
     bool *asked;                    /* for each of those: whether a setting accounts for it */
     struct strlist unseen;          /* ids that differ, and that a count of instructions misses */
+    /* The attack vectors in which it differs from the variant `reference`, and the mitigations that
+     * they switched: id -> its state here. */
+    struct strlist vectors;
+    uint32_t reference;
+    struct strmap switched;
 };
 
 struct host_view {
     bool unfinished;
-    bool described;             /* there is a snapshot behind the next three */
-    struct strmap machine;      /* label -> value */
-    struct machine_state state; /* the baseline's, if it has one */
-    struct strlist unmeasured;  /* ids that are on in every variant */
+    bool described;                  /* there is a snapshot behind the next three */
+    struct strmap machine;           /* label -> value */
+    struct machine_state state;      /* the baseline's, if it has one */
+    struct strlist unmeasured;       /* ids that are on in every variant */
+    struct differences unlike_first; /* what changes a cost, and differs from the first host */
     struct variant_view *variants;
 };
 
@@ -61,10 +67,18 @@ struct report {
 /* The steps of report_build. */
 void report_view_hosts(struct report *report);
 void report_release_hosts(struct report *report);
+void report_view_vectors(const struct report *report, struct host_view *host);
 void report_add_notes(struct report *report);
 void report_share_out(struct report *report); /* adds notes on what got no share */
 void report_sum_up(struct report *report);
 void report_decide_gate(struct report *report);
+
+/* Whether the two variants ask different things of that id. */
+bool report_set_apart(const struct variant_view *a, const struct variant_view *b, const char *id);
+/* Whether it is one of the mitigations that are listed under the attack vectors. */
+bool report_vector_explains(const struct variant_view *view, const struct difference *difference);
+/* Leaves `out` empty where `state` (or NULL) has no snapshot that can be read. */
+void report_interpret(const struct data_state *state, struct machine_state *out);
 
 /* Whether a variant is there only to measure a share, and so needs no answer of its own. */
 bool shares_speak_for(const struct report *report, uint32_t variant);

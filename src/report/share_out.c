@@ -65,22 +65,13 @@ static bool observe(struct lineup *lineup)
                              &lineup->plan);
 }
 
-static void interpret(const struct data_state *state, struct machine_state *out)
-{
-    SCOPED(snapshot_release) struct snapshot snapshot = {0};
-    struct error noted_already;
-
-    if (state->snapshot && snapshot_decode(state->snapshot, &snapshot, &noted_already))
-        state_interpret(&snapshot, out);
-}
-
 /* Whatever else the kernel dropped when the share was removed. */
 static void add_side_effects(const struct lineup *lineup, size_t removed, struct strlist *out)
 {
     SCOPED(state_release) struct machine_state with = {0}, without = {0};
 
-    interpret(state_of(lineup, lineup->plan.all_on), &with);
-    interpret(state_of(lineup, removed), &without);
+    report_interpret(state_of(lineup, lineup->plan.all_on), &with);
+    report_interpret(state_of(lineup, removed), &without);
     for (size_t i = 0; i < with.findings.count; i++) {
         const struct finding *before = &with.findings.items[i];
         const struct finding *after = state_find(&without, before->row->id);
@@ -106,7 +97,10 @@ static void view_share(const struct lineup *lineup, const struct share_plan *sha
         const struct proof *proof = proof_of(all_off, out->ids.items[i]);
         const struct mitigation *row = catalogue_find(out->ids.items[i]);
 
-        if (proof && *proof->action)
+        /* The all-off boot names every vector in one word. */
+        if (row && row->kind == KIND_VECTOR)
+            strlist_intern(&out->switches, row->x86.off);
+        else if (proof && *proof->action)
             strlist_intern(&out->switches, proof->action);
         if (row && row->hardware_cost)
             out->unseen = report_host_basis(lineup->report, lineup->host) == BASIS_INSTRUCTIONS;

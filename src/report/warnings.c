@@ -51,7 +51,10 @@ static void note_variant(struct report *report, const struct variant_view *view,
     for (size_t i = 0; i < view->differences.count; i++) {
         const struct difference *difference = &view->differences.items[i];
 
-        if (difference->kind == DIFFERENCE_MITIGATION && !view->asked[i] && !difference->uncertain)
+        if (view->asked[i] || difference->uncertain)
+            continue;
+        if (difference_changes_costs(difference) || (difference->kind == DIFFERENCE_MITIGATION &&
+                                                     !report_vector_explains(view, difference)))
             strlist_add(&unasked, difference->subject);
     }
     SCOPED(mem_free) char *subjects = name_list(&unproven, 0, ", ");
@@ -68,6 +71,20 @@ static void note_variant(struct report *report, const struct variant_view *view,
                   "%s%s differs in %s, whose cost lies in the hardware: it may be far higher than "
                   "the count shows.",
                   name, on, unseen);
+}
+
+static void note_unlike_host(struct report *report, uint32_t host)
+{
+    const struct differences *all = &report->hosts[host].unlike_first;
+    SCOPED(buf_release) struct buf list = {0};
+
+    for (size_t i = 0; i < all->count; i++)
+        buf_printf(&list, "%s%s (%s against %s)", i ? ", " : "", all->items[i].subject,
+                   all->items[i].after, all->items[i].before);
+    if (all->count)
+        notes_add(&report->notes, "hosts-differ", "%s differs from %s in what changes a cost: %s.",
+                  report->data->hosts.items[host].name, report->data->hosts.items[0].name,
+                  buf_str(&list));
 }
 
 static bool compares_builds(const struct report *report, uint32_t host)
@@ -166,6 +183,7 @@ static void note_hosts(struct report *report)
 
         note_basis(report, host, on);
         note_layouts(report, host);
+        note_unlike_host(report, host);
         for (uint32_t v = 0; v < data->variants.count; v++)
             note_variant(report, &report->hosts[host].variants[v], report_variant(report, v), on);
         note_effort(report, host, &surveys[host], on);

@@ -136,6 +136,21 @@ static void note_coupling(const struct mitigation *a, const struct mitigation *b
               why ? why : "");
 }
 
+/* It would take over where that one is switched off. */
+static bool is_covered_by(const struct attribute_ground *ground, const char *id, const char *cover)
+{
+    bool is_covered = ground->count > 0;
+
+    for (size_t s = 0; s < ground->count; s++) {
+        SCOPED(finding_release) struct finding finding = {0};
+
+        finding_read(&ground->surveys[s].found, catalogue_find(id), &finding);
+        is_covered &=
+            text_equal(finding.covered_by, cover) && (ground->surveys[s].offered.via & VIA_BOOT);
+    }
+    return is_covered;
+}
+
 static void add_sharers(const struct attribute_ground *ground, const struct strlist *fixed,
                         struct members *members, struct notes *notes)
 {
@@ -149,7 +164,8 @@ static void add_sharers(const struct attribute_ground *ground, const struct strl
             if (!sharer.row && shares_mechanism(members->items[i].row, row))
                 sharer = members->items[i];
         }
-        if (is_taken || !sharer.row || !is_candidate(ground, row->id))
+        if (is_taken || !sharer.row ||
+            !(is_candidate(ground, row->id) || is_covered_by(ground, row->id, sharer.row->id)))
             continue;
         *VEC_ADD(members) = (struct member){row, sharer.part};
         note_coupling(sharer.row, row, notes);

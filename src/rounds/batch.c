@@ -34,8 +34,10 @@ static struct boot_request boot_of(const struct connection *connection,
 
     request.kernel =
         variant_kernel(&connection->spec->variants.items[record->variant], record->round);
-    if (switching->boots)
+    if (switching->boots) {
         request.append = switching->recipes[record->variant].append;
+        request.dropped = &switching->recipes[record->variant].dropped;
+    }
     return request;
 }
 

@@ -15,7 +15,8 @@ struct boot_request {
     const char *variant;
     const char *kernel; /* an absolute path, or "installed:RELEASE" */
     const char *initrd, *modules, *config;
-    const char *append; /* the user's text and the parameters of boot switches */
+    const char *append;            /* the user's text and the parameters of boot switches */
+    const struct strlist *dropped; /* words of the machine's usual line to leave out, or NULL */
 };
 
 enum accel { ACCEL_KVM, ACCEL_TCG, ACCEL_ICOUNT };

@@ -14,7 +14,6 @@ struct capture {
     struct snapshot *snapshot;
 };
 
-
 /* Records any failure but a missing file under `key`. */
 static bool succeeded(const struct capture *c, const char *key, int code)
 {
@@ -187,7 +186,8 @@ static void keep_kvm(const struct capture *c)
     SCOPED(strlist_release) struct strlist devices = {0};
 
     if (list(c, "/sys/class/misc", &devices))
-        strmap_set(&c->snapshot->files, KEY_KVM, strlist_find(&devices, "kvm", NULL) ? "loaded" : "absent");
+        strmap_set(&c->snapshot->files, KEY_KVM,
+                   strlist_find(&devices, "kvm", NULL) ? "loaded" : "absent");
 }
 
 static void keep_hardening(const struct capture *c)

@@ -6,7 +6,7 @@
 #include "base/text.h"
 #include "base/units.h"
 #include "kernel/cmdline.h"
-#include "mitigation/snapshot/evidence.h"
+#include "mitigation/snapshot/kconfig.h"
 
 static void add(struct strmap *lines, const char *label, const char *value)
 {
@@ -189,6 +189,72 @@ static void add_hypervisor(const struct snapshot *snapshot, struct strmap *lines
     add(lines, MACHINE_HYPERVISOR, line ? strstr(line, heading) + strlen(heading) : NULL);
 }
 
+/* The choice that a list such as "always [madvise] never" marks; new, or NULL. */
+static char *marked_choice(const char *list)
+{
+    const char *start = list ? strpbrk(list, "[(") : NULL;
+
+    return start ? text_copy_n(start + 1, strcspn(start + 1, "])")) : NULL;
+}
+
+static const char *configured_preemption(const struct snapshot *snapshot)
+{
+    static const char *const modes[][2] = {{"PREEMPT_LAZY", "lazy"},
+                                           {"PREEMPT_NONE", "none"},
+                                           {"PREEMPT_VOLUNTARY", "voluntary"},
+                                           {"PREEMPT", "full"},
+                                           {"PREEMPT_RT", "full"}};
+
+    for (size_t i = 0; i < COUNT_OF(modes); i++) {
+        if (kconfig_enabled(snapshot, modes[i][0]) == ANSWER_YES)
+            return modes[i][1];
+    }
+    return NULL;
+}
+
+/* New, or NULL. The best evidence needs root. */
+static char *preemption_mode(const struct snapshot *snapshot)
+{
+    static const char heading[] = "Dynamic Preempt: ";
+    char *mode = marked_choice(evidence_file(snapshot, PATH_PREEMPT));
+    SCOPED(mem_free) char *line = evidence_log_line(snapshot, heading);
+    SCOPED(mem_free) char *asked = evidence_parameter(snapshot, "preempt");
+    const char *version = evidence_file(snapshot, PATH_VERSION);
+    const bool is_dynamic = kconfig_enabled(snapshot, "PREEMPT_DYNAMIC") == ANSWER_YES ||
+                            (version && strstr(version, "PREEMPT_DYNAMIC"));
+
+    if (mode)
+        return mode;
+    if (line && !strstr(line, "unsupported"))
+        return text_copy(strstr(line, heading) + strlen(heading));
+    if (!line && is_dynamic && asked && words_contain("none voluntary full lazy", asked))
+        return text_copy(asked);
+    return text_copy(configured_preemption(snapshot));
+}
+
+static void add_tuning(const struct snapshot *snapshot, struct strmap *lines)
+{
+    SCOPED(mem_free) char *preemption = preemption_mode(snapshot);
+    SCOPED(mem_free) char *hertz = kconfig_value(snapshot, "HZ");
+    SCOPED(mem_free) char *transparent = marked_choice(evidence_file(snapshot, PATH_HUGE_PAGES));
+    const char *reserved = evidence_file(snapshot, PATH_RESERVED_PAGES);
+    const char *source = evidence_file(snapshot, PATH_CLOCK_SOURCE);
+
+    if (preemption)
+        strmap_setf(lines, MACHINE_PREEMPTION, "%s%s", preemption,
+                    kconfig_enabled(snapshot, "PREEMPT_RT") == ANSWER_YES ? ", real time" : "");
+    if (hertz)
+        strmap_setf(lines, MACHINE_TICK_RATE, "%s Hz", hertz);
+    if (!transparent && kconfig_enabled(snapshot, "TRANSPARENT_HUGEPAGE") == ANSWER_NO)
+        transparent = text_copy("never");
+    if (transparent && reserved && !text_equal(reserved, "0"))
+        strmap_setf(lines, MACHINE_HUGE_PAGES, "%s; %s reserved", transparent, reserved);
+    else
+        add(lines, MACHINE_HUGE_PAGES, transparent);
+    /* The same counter, before the kernel has refined its frequency. */
+    add(lines, MACHINE_CLOCK_SOURCE, text_equal(source, "tsc-early") ? "tsc" : source);
+}
+
 void machine_describe(const struct snapshot *snapshot, struct strmap *lines)
 {
     SCOPED(mem_free) char *microcode = cpu_field(snapshot, "microcode");
@@ -203,4 +269,5 @@ void machine_describe(const struct snapshot *snapshot, struct strmap *lines)
     add_distribution(snapshot, lines);
     add_kernel(snapshot, lines);
     add_hypervisor(snapshot, lines);
+    add_tuning(snapshot, lines);
 }

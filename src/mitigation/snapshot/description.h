@@ -18,6 +18,10 @@
 #define MACHINE_BUILD_ID "Build id"
 #define MACHINE_COMMAND_LINE "Command line"
 #define MACHINE_HYPERVISOR "Hypervisor"
+#define MACHINE_PREEMPTION "Preemption"
+#define MACHINE_TICK_RATE "Tick rate"
+#define MACHINE_HUGE_PAGES "Huge pages"
+#define MACHINE_CLOCK_SOURCE "Clock source"
 
 #define NOISE_GOVERNOR "Governor"
 #define NOISE_BOOST "Boost"

@@ -205,7 +205,8 @@ void digest_slab_caches(struct snapshot *snapshot, const struct strlist *names)
     for (size_t i = 0; i < names->count; i++) {
         /* SLUB files each cache that may be merged under a name like ":0000064". */
         merged |= names->items[i][0] == ':';
-        random |= text_starts(names->items[i], "kmalloc-rnd-") || text_starts(names->items[i], "kmalloc-part-");
+        random |= text_starts(names->items[i], "kmalloc-rnd-") ||
+                  text_starts(names->items[i], "kmalloc-part-");
     }
     if (names->count)
         strmap_setf(&snapshot->files, KEY_SLAB, "merged: %d\nrandom: %d", merged, random);

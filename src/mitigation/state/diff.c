@@ -10,6 +10,8 @@
 #include "mitigation/state/state.h"
 #include "mitigation/state/wording.h"
 
+#define FLAG_SUBJECT "CPU flag "
+
 static void add(struct differences *out, enum difference_kind kind, const char *subject,
                 const char *before, const char *after, bool uncertain)
 {
@@ -63,9 +65,10 @@ static void diff_machines(const struct snapshot *before, const struct snapshot *
 {
     /* Not the memory, which moves a little with every boot, nor the disks, which get renamed. */
     static const char *const labels[] = {
-        MACHINE_CPU,      MACHINE_TOPOLOGY,     MACHINE_SMT,    MACHINE_MICROCODE,
-        MACHINE_BOARD,    MACHINE_DISTRIBUTION, MACHINE_KERNEL, MACHINE_ARCHITECTURE,
-        MACHINE_BUILD_ID, MACHINE_HYPERVISOR,
+        MACHINE_CPU,        MACHINE_TOPOLOGY,     MACHINE_SMT,        MACHINE_MICROCODE,
+        MACHINE_BOARD,      MACHINE_DISTRIBUTION, MACHINE_KERNEL,     MACHINE_ARCHITECTURE,
+        MACHINE_BUILD_ID,   MACHINE_HYPERVISOR,   MACHINE_PREEMPTION, MACHINE_TICK_RATE,
+        MACHINE_HUGE_PAGES, MACHINE_CLOCK_SOURCE,
     };
     SCOPED(strmap_release) struct strmap a = {0}, b = {0};
 
@@ -83,14 +86,27 @@ static void diff_machines(const struct snapshot *before, const struct snapshot *
 static void diff_cpu_flags(const struct snapshot *before, const struct snapshot *after,
                            struct differences *out)
 {
-    static const char *const flags[] = {"pcid",     "invpcid",   "smap",         "smep",
-                                        "ibrs",     "ibpb",      "stibp",        "ssbd",
-                                        "md_clear", "flush_l1d", "ibrs_enhanced"};
+    static const char *const flags[] = {"pcid",
+                                        "invpcid",
+                                        "smap",
+                                        "smep",
+                                        "ibrs",
+                                        "ibpb",
+                                        "stibp",
+                                        "ssbd",
+                                        "md_clear",
+                                        "flush_l1d",
+                                        "ibrs_enhanced",
+                                        "virt_ssbd",
+                                        "arch_capabilities",
+                                        "fsgsbase",
+                                        "fred",
+                                        "rtm"};
 
     for (size_t i = 0; i < COUNT_OF(flags); i++) {
         const enum answer a = evidence_cpu_flag(before, flags[i]);
         const enum answer b = evidence_cpu_flag(after, flags[i]);
-        SCOPED(mem_free) char *subject = text_format("CPU flag %s", flags[i]);
+        SCOPED(mem_free) char *subject = text_format(FLAG_SUBJECT "%s", flags[i]);
 
         if (a != b && a != ANSWER_UNKNOWN && b != ANSWER_UNKNOWN)
             add(out, DIFFERENCE_MACHINE, subject, a == ANSWER_YES ? "yes" : "no",
@@ -187,6 +203,49 @@ void snapshot_diff(const struct snapshot *before, const struct snapshot *after,
     diff_cpu_flags(before, after, out);
     diff_parameters(before, after, out);
     diff_configs(before, after, out);
+}
+
+void snapshot_diff_costs(const struct snapshot *before, const struct snapshot *after,
+                         struct differences *out)
+{
+    SCOPED(differences_release) struct differences all = {0};
+
+    *out = (struct differences){0};
+    diff_machines(before, after, &all);
+    diff_cpu_flags(before, after, &all);
+    for (size_t i = 0; i < all.count; i++) {
+        const struct difference *one = &all.items[i];
+
+        if (difference_changes_costs(one))
+            add(out, one->kind, one->subject, one->before, one->after, one->uncertain);
+    }
+}
+
+bool difference_changes_costs(const struct difference *difference)
+{
+    static const char *const labels[] = {MACHINE_MICROCODE,  MACHINE_SMT,
+                                         MACHINE_PREEMPTION, MACHINE_TICK_RATE,
+                                         MACHINE_HUGE_PAGES, MACHINE_CLOCK_SOURCE};
+    bool is_listed = text_starts(difference->subject, FLAG_SUBJECT);
+
+    for (size_t i = 0; i < COUNT_OF(labels); i++)
+        is_listed |= text_equal(difference->subject, labels[i]);
+    return difference->kind == DIFFERENCE_MACHINE && is_listed;
+}
+
+bool difference_is_real(const struct difference *difference)
+{
+    switch (difference->kind) {
+    case DIFFERENCE_MITIGATION:
+        return catalogue_find(difference->subject)->kind != KIND_VECTOR;
+    case DIFFERENCE_VULNERABILITY:
+        return !vulnerability_is_recognised(difference->subject);
+    case DIFFERENCE_MACHINE:
+        /* A kernel that doubts its TSC changes this by itself. */
+        return !text_equal(difference->subject, MACHINE_CLOCK_SOURCE);
+    default:
+        return difference->kind == DIFFERENCE_CONFIG;
+    }
 }
 
 const char *difference_kind_name(enum difference_kind kind)

@@ -25,6 +25,13 @@ struct differences {
 
 void snapshot_diff(const struct snapshot *before, const struct snapshot *after,
                    struct differences *out);
+/* Only those for which difference_changes_costs holds. */
+void snapshot_diff_costs(const struct snapshot *before, const struct snapshot *after,
+                         struct differences *out);
+/* A fact of the machine that changes what a mitigation costs, such as PCID or the tick rate. */
+bool difference_changes_costs(const struct difference *difference);
+/* It is in what runs, and not only in what was asked for or in the kernel's words. */
+bool difference_is_real(const struct difference *difference);
 /* "mitigation", "vulnerability", "machine", "parameter", "config" */
 const char *difference_kind_name(enum difference_kind kind);
 void differences_release(struct differences *differences);

@@ -14,8 +14,8 @@ struct finding {
     /* Apart from `state`: forced PTI is ON and NOT_AFFECTED; a buffer clear without its microcode
      * is ON and VULNERABLE. */
     enum exposure exposure;
-    bool inferred;  /* from the command line and configuration; the kernel does not confirm it */
-    bool fixed;     /* on this machine its switches would change nothing */
+    bool inferred; /* from the command line and configuration; the kernel does not confirm it */
+    bool fixed;    /* on this machine its switches would change nothing */
     /* It is off though the kernel chose it: it has nothing to do here, or `covered_by` (an id, or
      * NULL) does its work. */
     bool idle;

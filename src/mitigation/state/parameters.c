@@ -110,7 +110,7 @@ enum state parameter_asks(const char *word, const struct mitigation *row, enum a
     return is_word(word, boot->off) ? STATE_OFF : STATE_UNKNOWN;
 }
 
-static bool outlasts_later_words(const char *word)
+bool parameter_is_final(const char *word)
 {
     return words_contain("nospectre_v2 nospec_store_bypass_disable", word);
 }
@@ -126,11 +126,12 @@ enum state parameters_ask(const struct strlist *words, const struct mitigation *
     for (size_t i = 0; i < words->count; i++) {
         const enum state own = parameter_asks(words->items[i], row, arch);
 
-        if (own != STATE_UNKNOWN || (row->kind != KIND_VECTOR && cmdline_same_name(words->items[at], words->items[i]))) {
+        if (own != STATE_UNKNOWN ||
+            (row->kind != KIND_VECTOR && cmdline_same_name(words->items[at], words->items[i]))) {
             asked = own;
             at = i;
         }
-        if (own != STATE_UNKNOWN && outlasts_later_words(words->items[i]))
+        if (own != STATE_UNKNOWN && parameter_is_final(words->items[i]))
             break;
     }
     if (index && asked != STATE_UNKNOWN)
@@ -195,6 +196,12 @@ static void explain_others(const struct machine_state *state, const struct findi
     const struct mitigation *row = finding->row;
     const struct finding *parent = row->parent ? state_find(state, row->parent) : NULL;
 
+    for (size_t i = 0; wanted == STATE_OFF && i < state->findings.count; i++) {
+        const struct finding *other = &state->findings.items[i];
+
+        if (other->state == STATE_ON && text_equal(other->row->forces, row->id))
+            buf_printf(out, "\n%s is on, and keeps %s on.", other->row->id, row->id);
+    }
     if (wanted != STATE_OFF && parent && parent->state == STATE_OFF)
         buf_printf(out, "\n%s is off, and takes %s with it.", parent->row->id, row->id);
     if (wanted != STATE_OFF || !text_equal(row->group, "verw"))

@@ -9,6 +9,8 @@ enum state parameter_asks(const char *word, const struct mitigation *row, enum a
 /* Of the word that decides, which is mostly the last; its index goes to *index (or NULL). */
 enum state parameters_ask(const struct strlist *words, const struct mitigation *row, enum arch arch,
                           size_t *index);
+/* No parameter overrides it, in either order. */
+bool parameter_is_final(const char *word);
 /* One of noibrs and its like, which mainline never had, on a kernel that does not know it. */
 bool parameter_is_foreign(const struct snapshot *snapshot, const struct machine_state *state,
                           const char *word);

@@ -26,10 +26,10 @@ static enum state state_when_vulnerable(const char *detail)
     return !*detail || holds_any(detail, stopped, COUNT_OF(stopped)) ? STATE_OFF : STATE_UNKNOWN;
 }
 
-
 static const char *read_file(const struct reading_context *context, struct finding *out)
 {
-    static const char *const immovable[] = {"(locked)", "Dependent on hypervisor", "No mitigations"};
+    static const char *const immovable[] = {"(locked)", "Dependent on hypervisor",
+                                            "No mitigations"};
     const char *raw = finding_open_file(context, out);
 
     if (!raw)
@@ -156,7 +156,8 @@ void read_multihit(const struct reading_context *context, struct finding *out)
 {
     const char *raw = read_file(context, out);
 
-    if (!finding_from_knob(context, out) && raw && (strstr(raw, "VMX ") || text_starts(raw, "Processor")))
+    if (!finding_from_knob(context, out) && raw &&
+        (strstr(raw, "VMX ") || text_starts(raw, "Processor")))
         finding_set_idle(out, NULL);
     else
         finding_needs_kvm(context, out);
@@ -185,7 +186,8 @@ static bool safe_ret_runs(const struct reading_context *context)
            !file_says(context, "spec_rstack_overflow", "no safe RET");
 }
 
-/* It has no mechanism that is its alone, so the parameters tell which row brought the one in use. */
+/* It has no mechanism that is its alone, so the parameters tell which row brought the one in use.
+ */
 void read_retbleed(const struct reading_context *context, struct finding *out)
 {
     const char *raw = read_file(context, out);
@@ -208,7 +210,8 @@ void read_retbleed(const struct reading_context *context, struct finding *out)
 
 void read_its(const struct reading_context *context, struct finding *out)
 {
-    if (read_file(context, out) && strstr(out->mode, "Stuffing") && has_option(context, "retbleed", "stuff"))
+    if (read_file(context, out) && strstr(out->mode, "Stuffing") &&
+        has_option(context, "retbleed", "stuff"))
         finding_set_idle(out, "retbleed");
 }
 
@@ -312,7 +315,8 @@ void read_notsx(const struct reading_context *context, struct finding *out)
     } else if (evidence_cpu_is_intel(snapshot) && evidence_has_parameter(snapshot, "tsx=off")) {
         finding_set(out, STATE_ON, "the command line has tsx=off, and cpuinfo lacks the flag rtm");
     } else {
-        finding_set(out, STATE_OFF, "cpuinfo lacks the flag rtm, and the kernel reports no TSX that it turned off");
+        finding_set(out, STATE_OFF,
+                    "cpuinfo lacks the flag rtm, and the kernel reports no TSX that it turned off");
         out->exposure = EXPOSURE_NOT_AFFECTED;
     }
 }

@@ -254,7 +254,8 @@ void read_cpu_flag(const struct reading_context *context, struct finding *out)
     if (flag == ANSWER_UNKNOWN)
         finding_set(out, STATE_UNKNOWN, "cpuinfo's flags are not known");
     else
-        finding_set(out, on_if(flag == ANSWER_YES), "cpuinfo %s the flag %s", flag == ANSWER_YES ? "has" : "lacks", out->row->id);
+        finding_set(out, on_if(flag == ANSWER_YES), "cpuinfo %s the flag %s",
+                    flag == ANSWER_YES ? "has" : "lacks", out->row->id);
 }
 
 void read_requested(const struct reading_context *context, struct finding *out)
@@ -264,12 +265,14 @@ void read_requested(const struct reading_context *context, struct finding *out)
 
 void read_page_poison(const struct reading_context *context, struct finding *out)
 {
-    SCOPED(mem_free) char *line = evidence_log_line(context->snapshot, "CONFIG_PAGE_POISONING is on");
+    SCOPED(mem_free)
+    char *line = evidence_log_line(context->snapshot, "CONFIG_PAGE_POISONING is on");
 
     if (line)
         finding_set(out, STATE_ON, "kernel log: %s", line);
     else
-        infer_from_request(context->snapshot, row_is_built(context->snapshot, out->row), ANSWER_NO, out);
+        infer_from_request(context->snapshot, row_is_built(context->snapshot, out->row), ANSWER_NO,
+                           out);
 }
 
 void read_kaslr(const struct reading_context *context, struct finding *out)

@@ -57,7 +57,8 @@ const char *finding_open_file(const struct reading_context *context, struct find
     return out->state == STATE_UNKNOWN ? raw : NULL;
 }
 
-void finding_from_log(const struct reading_context *context, const char *part, enum state state, struct finding *out)
+void finding_from_log(const struct reading_context *context, const char *part, enum state state,
+                      struct finding *out)
 {
     SCOPED(mem_free) char *line = evidence_log_line(context->snapshot, part);
 

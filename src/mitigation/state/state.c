@@ -8,7 +8,7 @@
 #include "mitigation/state/readers.h"
 #include "mitigation/state/wording.h"
 
-static bool is_known_file(const char *name)
+bool vulnerability_is_recognised(const char *name)
 {
     for (size_t i = 0; i < catalogue_count(); i++) {
         if (text_equal(catalogue_at(i)->file, name))
@@ -27,8 +27,9 @@ static void add_vulnerabilities(const struct strmap *map, bool readable, struct 
         const char *name = map->items[i].key + strlen(VULNERABILITY_DIR "/");
         const char *raw = readable ? map->items[i].value : "";
 
-        *VEC_ADD(&out->vulnerabilities) = (struct vulnerability){
-            text_copy(name), text_copy(raw), wording_exposure(raw), is_known_file(name)};
+        *VEC_ADD(&out->vulnerabilities) =
+            (struct vulnerability){text_copy(name), text_copy(raw), wording_exposure(raw),
+                                   vulnerability_is_recognised(name)};
     }
 }
 
@@ -96,7 +97,8 @@ void state_active(const struct machine_state *state, bool hardening, struct strl
     for (size_t i = 0; i < state->findings.count; i++) {
         const struct finding *finding = &state->findings.items[i];
 
-        if (finding->state == STATE_ON && finding->row->kind != KIND_VECTOR && (hardening || finding->row->kind == KIND_CPU))
+        if (finding->state == STATE_ON && finding->row->kind != KIND_VECTOR &&
+            (hardening || finding->row->kind == KIND_CPU))
             strlist_add(ids, finding->row->id);
     }
 }

@@ -19,6 +19,8 @@ struct machine_state {
     VEC(struct finding) findings; /* in the catalogue's order; this architecture's rows only */
 };
 
+bool vulnerability_is_recognised(const char *name);
+
 /* One row alone, which is much cheaper than all of them. */
 void finding_read(const struct snapshot *snapshot, const struct mitigation *row,
                   struct finding *out);

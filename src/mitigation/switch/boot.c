@@ -4,7 +4,9 @@
 #include "kernel/cmdline.h"
 #include "mitigation/snapshot/evidence.h"
 #include "mitigation/state/parameters.h"
-#include "mitigation/switch/switches.h"
+#include "mitigation/state/vectors.h"
+#include "mitigation/state/wording.h"
+#include "mitigation/switch/boot.h"
 
 static const struct boot_switch *switch_of(const struct planning *planning,
                                            const struct mitigation *row)
@@ -20,65 +22,6 @@ static bool exists(const struct planning *planning, const struct mitigation *row
 static bool has_flag(const struct planning *planning, const char *flag)
 {
     return evidence_cpu_flag(planning->found, flag) == ANSWER_YES;
-}
-
-/* Red Hat's, Oracle's and Ubuntu's kernels of 2018 have parameters of their own. */
-static bool is_vendor_switch(const struct planning *planning, const struct mitigation *row)
-{
-    return (text_equal(row->id, "ibrs") || text_equal(row->id, "ibpb")) &&
-           evidence_knob_path(planning->found, row);
-}
-
-static bool cpu_can(const struct planning *planning, const struct finding *finding,
-                    struct error *err)
-{
-    const char *id = finding->row->id;
-    const char *cpuinfo = evidence_file(planning->found, PATH_CPUINFO);
-
-    /* These ids are also the flags' names. A kernel that knows nothing of one hides its flag. */
-    if (finding->state != STATE_OFF || !words_contain("ibrs ibpb stibp ssbd", id))
-        return true;
-    if (evidence_cpu_flag(planning->found, id) == ANSWER_NO &&
-        !is_vendor_switch(planning, finding->row))
-        return error_set(err, ERROR_STATE, "this CPU lacks it (cpuinfo has no flag %s)", id);
-    if (text_equal(id, "ibrs") && cpuinfo && strstr(cpuinfo, "AuthenticAMD") &&
-        !has_flag(planning, "ibrs_enhanced"))
-        return error_set(err, ERROR_STATE, "the kernel uses plain IBRS only on Intel CPUs");
-    return true;
-}
-
-static bool runs_intel_eibrs(const struct planning *planning)
-{
-    const struct finding *ibrs = state_find(&planning->state, "ibrs");
-    const char *cpuinfo = evidence_file(planning->found, PATH_CPUINFO);
-
-    return ibrs && strstr(ibrs->mode, "Enhanced") && cpuinfo && strstr(cpuinfo, "GenuineIntel");
-}
-
-static bool reaches(const struct planning *planning, const struct finding *finding, bool on,
-                    struct error *err)
-{
-    const struct boot_switch *boot = switch_of(planning, finding->row);
-    const bool known = !planning->other_kernels && finding->state != STATE_UNKNOWN;
-
-    if (finding->state == (on ? STATE_ON : STATE_OFF))
-        return true;
-    if (on && finding->exposure == EXPOSURE_NOT_AFFECTED && !boot->force)
-        return error_set(err, ERROR_STATE,
-                         "this CPU is not affected, and the kernel cannot be made to use it (%s)",
-                         finding->evidence);
-    if (on && text_equal(finding->row->id, "retbleed") && runs_intel_eibrs(planning))
-        return error_set(
-            err, ERROR_STATE,
-            "enhanced IBRS does its work here, so only the kernel's words would change");
-    if (on && !cpu_can(planning, finding, err))
-        return false;
-    if (known && finding->fixed)
-        return error_set(err, ERROR_STATE, "no parameter changes it here (%s)", finding->evidence);
-    if (known && !(on ? boot->on : boot->off))
-        return error_set(err, ERROR_STATE, "it is %s (%s), and no parameter turns it back %s",
-                         state_name(finding->state), finding->evidence, on ? "on" : "off");
-    return true;
 }
 
 static const char *ibrs_word(const struct planning *planning)
@@ -110,30 +53,95 @@ static const char *user_word(const struct strmap *wanted)
                                                     : "spectre_v2_user=off";
 }
 
-/* The machine's own word for a mitigation that runs, so that "on" keeps its mode; or NULL. */
-static const char *usual_word(const struct planning *planning, const struct finding *finding)
+/* The last of `words` that sets the row, unless it turns it off; or NULL. */
+static const char *word_among(const struct planning *planning, const struct strlist *words,
+                              const struct mitigation *row)
 {
-    const struct boot_switch *boot = switch_of(planning, finding->row);
+    const char *own = switch_of(planning, row)->on;
 
-    for (size_t i = planning->usual.count; finding->state == STATE_ON && boot->on && i-- > 0;) {
-        const char *word = planning->usual.items[i];
-        const enum state asked = parameter_asks(word, finding->row, planning->state.arch);
+    for (size_t i = words->count; own && i-- > 0;) {
+        const enum state asked = parameter_asks(words->items[i], row, planning->state.arch);
 
-        if (asked != STATE_UNKNOWN || cmdline_same_name(word, boot->on))
-            return asked == STATE_OFF ? NULL : word;
+        if (asked != STATE_UNKNOWN || cmdline_same_name(words->items[i], own))
+            return asked == STATE_OFF || asked == STATE_OPT_IN ? NULL : words->items[i];
     }
     return NULL;
 }
 
-/* NULL where the kernel's default is what is wanted. */
-static const char *word_for(const struct planning *planning, const struct strmap *wanted,
-                            const struct finding *finding, bool on)
+/* One variant's boot switches, as they are put together. */
+struct draft {
+    const struct planning *planning;
+    const struct strmap *wanted;
+    struct strlist appended; /* the user's words */
+    struct strlist switches;
+    char *vectors; /* the one word for all of them; or NULL */
+};
+
+static void draft_release(struct draft *draft)
 {
+    strlist_release(&draft->appended);
+    strlist_release(&draft->switches);
+    mem_free(&draft->vectors);
+}
+
+/* It runs by default in a mode that its own parameter would replace, and stays on without that. */
+static bool is_best_left_alone(const struct draft *draft, const struct finding *finding)
+{
+    const char *mode = switch_of(draft->planning, finding->row)->mode;
+    SCOPED(mem_free) char *degraded = text_format("%s, no microcode", mode ? mode : "");
+
+    if (finding->state != STATE_ON || draft->planning->other_kernels || draft->appended.count ||
+        draft->vectors)
+        return false;
+    if (text_equal(finding->row->id, "stibp"))
+        return !strmap_get(draft->wanted, "ibpb");
+    return mode && !wording_equal(finding->mode, mode) && !wording_equal(finding->mode, degraded) &&
+           !strstr(finding->mode, "attempted");
+}
+
+static size_t count_in_group(const struct strmap *wanted, const char *group)
+{
+    size_t count = 0;
+
+    for (size_t i = 0; i < wanted->count; i++)
+        count += group && text_equal(catalogue_find(wanted->items[i].key)->group, group);
+    return count;
+}
+
+/* The word that the user or the machine turns it on with, so that "on" keeps its mode; or NULL. */
+static const char *given_word(const struct draft *draft, const struct finding *finding)
+{
+    const struct planning *planning = draft->planning;
+    const struct mitigation *row = finding->row;
+    const bool shares_parameter = text_starts(row->group ? row->group : "", "spectre_v2");
+    const char *word = word_among(planning, &draft->appended, row);
+
+    if (!word && (finding->state == STATE_ON || finding->idle))
+        word = word_among(planning, &planning->usual, row);
+    if (word && shares_parameter &&
+        (count_in_group(draft->wanted, row->group) > 1 ||
+         (!text_equal(row->id, "v2") &&
+          parameter_asks(word, row, planning->state.arch) != STATE_ON)))
+        return NULL;
+    return word;
+}
+
+/* NULL where the kernel's default is what is wanted. */
+static const char *word_for(const struct draft *draft, const struct finding *finding, bool on)
+{
+    const struct planning *planning = draft->planning;
+    const struct strmap *wanted = draft->wanted;
     const struct mitigation *row = finding->row;
     const struct boot_switch *boot = switch_of(planning, row);
 
-    if (is_vendor_switch(planning, row))
+    if (row->kind == KIND_VECTOR)
+        return draft->vectors;
+    if (boot_is_vendors(planning, row))
         return on ? NULL : text_equal(row->id, "ibrs") ? "noibrs" : "noibpb";
+    if (on && given_word(draft, finding))
+        return given_word(draft, finding);
+    if (on && is_best_left_alone(draft, finding))
+        return NULL;
     if (text_equal(row->group, "spectre_v2") &&
         (strmap_get(wanted, "ibrs") || strmap_get(wanted, "retpoline")))
         return defence_word(planning, wanted);
@@ -141,9 +149,25 @@ static const char *word_for(const struct planning *planning, const struct strmap
         return user_word(wanted);
     if (!on)
         return boot->off;
-    if (usual_word(planning, finding))
-        return usual_word(planning, finding);
     return finding->exposure == EXPOSURE_NOT_AFFECTED && boot->force ? boot->force : boot->on;
+}
+
+/* No word turns a vector back on, so the usual ones make way for one that says it all. */
+static void plan_vectors(struct draft *draft, struct recipe *recipe)
+{
+    const struct planning *planning = draft->planning;
+    const unsigned off = planned_vectors_off(planning, draft->wanted);
+    bool sets_any = false;
+
+    for (size_t i = 0; i < draft->wanted->count; i++)
+        sets_any |= catalogue_find(draft->wanted->items[i].key)->kind == KIND_VECTOR;
+    if (!sets_any)
+        return;
+    draft->vectors = umbrella_word(off, umbrella_of(&planning->usual).nosmt);
+    for (size_t i = 0; i < planning->usual.count; i++) {
+        if (is_umbrella_word(planning->usual.items[i]))
+            strlist_intern(&recipe->dropped, planning->usual.items[i]);
+    }
 }
 
 static bool conflict(const char *on, const char *off, const char *why, struct error *err)
@@ -230,19 +254,40 @@ static void add_notes(const struct planning *planning, const struct finding *fin
                   word);
 }
 
-static bool add_words(const struct planning *planning, const struct strmap *wanted,
-                      const struct finding *finding, struct strlist *words, struct error *err)
+static bool add_words(struct draft *draft, const struct finding *finding, bool on,
+                      struct recipe *recipe, struct error *err)
 {
-    const bool on = wanted_state(wanted, finding->row->id) == STATE_ON;
-    const char *word = word_for(planning, wanted, finding, on);
+    const struct planning *planning = draft->planning;
+    const struct mitigation *row = finding->row;
+    const char *word = word_for(draft, finding, on);
+    SCOPED(strlist_release) struct strlist words = {0}, obstacles = {0};
+    SCOPED(buf_release) struct buf action = {0};
 
-    if (on && !check_couplings(planning, wanted, finding->row, err))
+    strlist_add_all(&words, word, NULL);
+    if (on ? !check_couplings(planning, draft->wanted, row, err)
+           : text_equal(row->group, "verw") &&
+                 !drop_buffer_clear(planning, draft->wanted, finding, &words, err))
         return false;
-    if (word)
-        strlist_add(words, word);
     add_notes(planning, finding, on, word);
-    return on || !text_equal(finding->row->group, "verw") ||
-           drop_buffer_clear(planning, wanted, finding, words, err);
+    boot_find_obstacles(planning, row, on, row->kind == KIND_VECTOR ? NULL : word, &obstacles);
+    strlist_join(&action, &words, " ");
+    for (size_t i = 0; i < words.count; i++)
+        strlist_intern(&draft->switches, words.items[i]);
+    for (size_t i = 0; i < obstacles.count; i++) {
+        strlist_intern(&recipe->dropped, obstacles.items[i]);
+        buf_printf(&action, "%swithout %s", action.size ? " " : "", obstacles.items[i]);
+    }
+    strmap_set(&recipe->actions, row->id, buf_str(&action));
+    return true;
+}
+
+static void remember_mode(const struct planning *planning, const struct finding *finding,
+                          struct recipe *recipe)
+{
+    SCOPED(mem_free) char *mode = finding_describe(finding);
+
+    if (!planning->other_kernels && (finding->state == STATE_ON || finding->state == STATE_OPT_IN))
+        strmap_set(&recipe->usual_modes, finding->row->id, mode);
 }
 
 /* The switches come last, so that they win; but never behind "--", where init would get them. */
@@ -259,26 +304,23 @@ static void join_append(const char *own, const struct strlist *switches, struct 
 static bool apply(const struct planning *planning, const struct strmap *wanted,
                   struct recipe *recipe, struct error *err)
 {
-    SCOPED(strlist_release) struct strlist appended = {0}, switches = {0};
+    SCOPED(draft_release) struct draft draft = {planning, wanted};
 
-    cmdline_split(recipe->goal->append, &appended);
+    cmdline_split(recipe->goal->append, &draft.appended);
+    plan_vectors(&draft, recipe);
     for (size_t i = 0; i < wanted->count; i++) {
         const struct finding *finding = state_find(&planning->state, wanted->items[i].key);
         const bool on = text_equal(wanted->items[i].value, "on");
-        SCOPED(strlist_release) struct strlist words = {0};
-        SCOPED(buf_release) struct buf action = {0};
 
-        if (!check_against_append(planning, &appended, finding->row, on, err) ||
-            !add_words(planning, wanted, finding, &words, err))
+        if (!check_against_append(planning, &draft.appended, finding->row, on, err) ||
+            !add_words(&draft, finding, on, recipe, err))
             return false;
-        strlist_join(&action, &words, " ");
-        strmap_set(&recipe->actions, finding->row->id, buf_str(&action));
-        for (size_t w = 0; w < words.count; w++)
-            strlist_intern(&switches, words.items[w]);
+        if (on)
+            remember_mode(planning, finding, recipe);
     }
-    join_append(recipe->goal->append, &switches, recipe);
+    join_append(recipe->goal->append, &draft.switches, recipe);
     return true;
 }
 
 const struct switch_kind boot_switches = {
-    VIA_BOOT, "boot", "--target qemu, or --boot with --allow-reboot", exists, reaches, apply};
+    VIA_BOOT, "boot", "--target qemu, or --boot with --allow-reboot", exists, boot_reaches, apply};

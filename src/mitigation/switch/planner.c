@@ -135,39 +135,6 @@ static bool add_own_knobs(const struct planning *planning, unsigned offered, str
     return true;
 }
 
-/* A boot can take away the control that a process switch needs. */
-static bool check_controls_remain(const struct planning *planning, const struct recipe *recipe,
-                                  struct error *err)
-{
-    SCOPED(strlist_release) struct strlist words = {0};
-
-    cmdline_split(recipe->append, &words);
-    for (size_t i = 0; i < recipe->via.count; i++) {
-        const struct mitigation *row = catalogue_find(recipe->via.items[i].key);
-        const enum arch arch = planning->state.arch;
-        size_t at;
-
-        if (row->kind != KIND_CPU ||
-            !text_equal(recipe->via.items[i].value, process_switches.name) ||
-            wanted_state(&recipe->settings, row->id) != STATE_ON)
-            continue;
-
-        const enum state own = parameters_ask(&words, row, arch, &at);
-        if (own == STATE_OFF ||
-            (own == STATE_UNKNOWN &&
-             (strlist_find(&words, "mitigations=off", &at) ||
-              (row->parent &&
-               parameters_ask(&words, catalogue_find(row->parent), arch, &at) == STATE_OFF)))) {
-            error_record(
-                err, ERROR_STATE,
-                "%s cannot be on while it boots with %s, which takes it away from every process",
-                row->id, words.items[at]);
-            return error_hint(err, "Switch them together, or name only one.");
-        }
-    }
-    return true;
-}
-
 static bool fill_recipe(const struct planning *planning, const struct strmap *settings,
                         const struct strmap *via, unsigned offered, struct recipe *recipe,
                         struct error *err)
@@ -175,6 +142,9 @@ static bool fill_recipe(const struct planning *planning, const struct strmap *se
     if (recipe->goal->append && *recipe->goal->append && !(offered & VIA_BOOT))
         return error_set(err, ERROR_STATE, "--append takes a boot, which needs %s",
                          boot_switches.permission);
+    if (wanted_state(settings, "stibp") == STATE_ON && wanted_state(settings, "nosmt") == STATE_ON)
+        return error_set(err, ERROR_STATE,
+                         "stibp cannot be on with nosmt: the kernel uses it only with SMT");
     if (!add_own_knobs(planning, offered, recipe, err))
         return false;
     for (size_t k = 0; k < COUNT_OF(kinds); k++) {
@@ -193,7 +163,7 @@ static bool fill_recipe(const struct planning *planning, const struct strmap *se
             return false;
     }
     strmap_merge(&recipe->settings, settings);
-    return check_controls_remain(planning, recipe, err);
+    return recipe_check_line(planning, recipe, err);
 }
 
 /* Remembers the first value named for a subject, and notes the subject when another follows. */
@@ -248,38 +218,65 @@ static void share_knowledge(const struct planning *planning, struct recipe *reci
     }
 }
 
-static bool runs_as_found(const struct recipe *recipe)
+static void planning_release(struct planning *planning)
 {
-    return !recipe->append && !recipe->goal->kernel && !recipe->knob_paths.count;
+    state_release(&planning->state);
+    strlist_release(&planning->usual);
+    strlist_release(&planning->appended);
+    strlist_release(&planning->named);
 }
 
-/* Where nothing is booted or written, a missing contrast shows before anything runs. */
-static bool check_contrasts(const struct snapshot *found, const struct recipe *recipes,
-                            size_t count, struct error *err)
+static void planning_begin(const struct snapshot *found, struct notes *notes, struct planning *out)
 {
-    for (size_t i = 1; i < count; i++) {
-        if (runs_as_found(&recipes[0]) && runs_as_found(&recipes[i]) &&
-            !recipe_verify_contrast(&recipes[i], found, &recipes[0], found, err))
-            return false;
+    *out = (struct planning){.found = found, .notes = notes};
+    state_interpret(found, &out->state);
+    cmdline_split(evidence_file(found, PATH_CMDLINE), &out->usual);
+}
+
+static void planning_meet(struct planning *planning, const struct variant_goal *goal,
+                          const struct strmap *settings)
+{
+    SCOPED(strlist_release) struct strlist words = {0};
+
+    cmdline_split(goal->append, &words);
+    strlist_extend(&planning->appended, &words);
+    for (size_t i = 0; i < catalogue_count(); i++) {
+        const struct mitigation *row = catalogue_at(i);
+
+        if (strmap_get(settings, row->id) ||
+            parameters_ask(&words, row, planning->state.arch, NULL) != STATE_UNKNOWN)
+            strlist_intern(&planning->named, row->id);
     }
-    return true;
+}
+
+static bool names_other_kernels(const struct snapshot *found,
+                                const struct variant_goal *const *goals, size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        const char *kernel = goals[i]->kernel;
+
+        if (kernel && (i == 0 || !text_equal(kernel, goals[i - 1]->kernel)) &&
+            evidence_runs_kernel(found, kernel) != ANSWER_YES)
+            return true;
+    }
+    return false;
 }
 
 bool recipes_resolve(const struct snapshot *found, const struct variant_goal *const *goals,
                      size_t count, enum via wanted, unsigned offered, struct recipe *out,
                      struct notes *notes, struct error *err)
 {
-    struct planning planning = {.found = found, .notes = notes};
+    SCOPED(planning_release) struct planning planning = {0};
     SCOPED(mem_free) struct strmap *settings = mem_new(count, sizeof *settings);
     SCOPED(strmap_release) struct strmap via = {0};
     bool ok = true;
 
-    state_interpret(found, &planning.state);
-    cmdline_split(evidence_file(found, PATH_CMDLINE), &planning.usual);
+    planning_begin(found, notes, &planning);
+    planning.other_kernels = names_other_kernels(found, goals, count);
     for (size_t i = 0; i < count; i++) {
         out[i] = (struct recipe){.goal = goals[i], .first = goals[0]};
-        planning.other_kernels |= goals[i]->kernel != NULL;
         ok = ok && plain_settings(goals[i], &settings[i], err);
+        planning_meet(&planning, goals[i], &settings[i]);
     }
     ok = ok && choose_all(&planning, settings, count, wanted, offered, &via, err);
     for (size_t i = 0; ok && i < count; i++)
@@ -287,14 +284,12 @@ bool recipes_resolve(const struct snapshot *found, const struct variant_goal *co
              error_blame(err, "variant '%s'", goals[i]->name);
     if (ok)
         share_knowledge(&planning, out, count);
-    ok = ok && check_contrasts(found, out, count, err);
+    ok = ok && recipes_check_contrasts(&planning, out, count, err);
     for (size_t i = 0; i < count; i++) {
         strmap_release(&settings[i]);
         if (!ok)
             recipe_release(&out[i]);
     }
-    state_release(&planning.state);
-    strlist_release(&planning.usual);
     return ok;
 }
 
@@ -328,10 +323,10 @@ static void note_unswitchable(const struct planning *planning, const struct find
 void recipes_switchable(const struct snapshot *found, unsigned offered, struct strlist *ids,
                         struct notes *notes)
 {
-    struct planning planning = {.found = found, .notes = notes};
+    SCOPED(planning_release) struct planning planning = {0};
     SCOPED(strlist_release) struct strlist taken = {0};
 
-    state_interpret(found, &planning.state);
+    planning_begin(found, notes, &planning);
     for (size_t i = 0; i < planning.state.findings.count; i++) {
         const struct finding *finding = &planning.state.findings.items[i];
         const struct demand both = {finding->row, true, true};
@@ -341,6 +336,9 @@ void recipes_switchable(const struct snapshot *found, unsigned offered, struct s
         if (switch_is_sandbox(finding->row->process_switch) ||
             (finding->row->group && strlist_find(&taken, finding->row->group, NULL)))
             continue;
+        /* A vector's cost is that of mitigations which are counted themselves. */
+        if (finding->row->kind == KIND_VECTOR)
+            continue;
         if (kind && (finding->state != STATE_UNKNOWN || kind == &process_switches)) {
             strlist_add(&taken, switch_name(finding->row, kind));
             strlist_add(ids, finding->row->id);
@@ -348,5 +346,4 @@ void recipes_switchable(const struct snapshot *found, unsigned offered, struct s
             note_unswitchable(&planning, finding, offered);
         }
     }
-    state_release(&planning.state);
 }

@@ -69,6 +69,8 @@ void recipe_release(struct recipe *recipe)
     strlist_release(&recipe->knob_values);
     free(recipe->append);
     free(recipe->filter);
+    strlist_release(&recipe->dropped);
+    strmap_release(&recipe->usual_modes);
     strmap_release(&recipe->settings);
     strmap_release(&recipe->via);
     strmap_release(&recipe->actions);

@@ -38,6 +38,8 @@ struct recipe {
     struct strlist knob_paths;  /* those to write, in order, then those that they may move */
     struct strlist knob_values; /* of those to write */
     char *append;               /* the user's text and the boot switches; or NULL */
+    struct strlist dropped;     /* the machine's usual words that it boots without */
+    struct strmap usual_modes;  /* id -> how the machine runs it, of those that a boot sets on */
     struct strmap via;          /* id -> "process", "knob" or "boot" */
     struct strmap actions;      /* id -> the exact switch */
     struct strmap settings;     /* id -> "on" or "off": the goal's, without aliases */
@@ -77,6 +79,10 @@ bool recipe_verify_task(const struct recipe *recipe, const struct snapshot *seen
 bool recipe_verify_contrast(const struct recipe *recipe, const struct snapshot *seen,
                             const struct recipe *other, const struct snapshot *other_seen,
                             struct error *err);
+/* Names each mitigation that a boot set on in another mode than the machine's usual one, or to no
+ * effect. */
+void recipe_note_modes(const struct recipe *recipe, const struct snapshot *seen,
+                       struct notes *notes);
 /* Fails if a later visit of one variant runs another kernel than its first did. */
 bool recipe_verify_same_kernel(const struct snapshot *first, const struct snapshot *later,
                                struct error *err);

@@ -18,6 +18,7 @@ struct side {
 struct requests {
     struct strlist idle;    /* known to have changed nothing */
     struct strlist unknown; /* parameters that the kernel does not know */
+    struct strlist reasons; /* why some of the idle ones are so */
     bool open;              /* one may have had an effect, or is there to be set against a third */
 };
 
@@ -25,6 +26,7 @@ static void requests_release(struct requests *requests)
 {
     strlist_release(&requests->idle);
     strlist_release(&requests->unknown);
+    strlist_release(&requests->reasons);
 }
 
 static bool is_protected(struct side side, enum process_switch which)
@@ -57,33 +59,70 @@ static bool machines_differ(struct side a, struct side b)
 
     snapshot_diff(a.seen, b.seen, &differences);
     for (size_t i = 0; i < differences.count; i++) {
-        if (differences.items[i].kind != DIFFERENCE_PARAMETER)
+        if (difference_is_real(&differences.items[i]))
             return true;
     }
     return false;
 }
 
-static bool leaves_open(const struct recipe *recipe, const struct finding *finding)
+static enum state asked_of(const struct recipe *recipe, const struct mitigation *row,
+                           enum arch arch)
 {
-    return !finding || finding->state == STATE_UNKNOWN || finding->inferred ||
-           strlist_find(&recipe->varied, finding->row->id, NULL);
+    SCOPED(strlist_release) struct strlist words = {0};
+    const enum state set = wanted_state(&recipe->settings, row->id);
+
+    cmdline_split(recipe->goal->append, &words);
+    return set != STATE_UNKNOWN ? set : parameters_ask(&words, row, arch, NULL);
 }
 
-static void sort_word(struct side side, const struct machine_state *state, const char *word,
-                      struct requests *out)
+/* The first variant and another, each asking for the opposite: no third one explains that pair. */
+static bool are_opposed(struct side side, const struct recipe *other, const struct mitigation *row)
+{
+    const struct recipe *recipe = side.recipe;
+    const enum state ours = asked_of(recipe, row, evidence_arch(side.seen));
+    const enum state theirs = asked_of(other, row, evidence_arch(side.seen));
+
+    return (recipe->goal == recipe->first || other->goal == other->first) &&
+           ours != STATE_UNKNOWN && theirs != STATE_UNKNOWN && ours != theirs;
+}
+
+static void weigh(struct side side, const struct recipe *other, const struct finding *finding,
+                  struct requests *out)
+{
+    const struct mitigation *row = finding->row;
+    SCOPED(mem_free) char *reason = NULL;
+
+    /* A vector does nothing of its own, so its state need not be known. */
+    if (row->kind == KIND_VECTOR)
+        reason = text_format("%s switches no mitigation here: each that it covers is not needed, "
+                             "has nothing to do, or stays on for another vector.",
+                             row->id);
+    else if (finding->state == STATE_UNKNOWN || finding->inferred)
+        out->open = true;
+    else if (finding->idle)
+        reason = text_format("Nothing of %s runs (%s).", row->id, finding->evidence);
+    if (reason)
+        strlist_intern(&out->reasons, reason);
+    out->open |=
+        strlist_find(&side.recipe->varied, row->id, NULL) && !are_opposed(side, other, row);
+}
+
+static void sort_word(struct side side, const struct recipe *other,
+                      const struct machine_state *state, const char *word, struct requests *out)
 {
     const bool foreign = parameter_is_foreign(side.seen, state, word);
+    const bool is_all_off = text_equal(word, "mitigations=off");
     bool known = false;
 
-    for (size_t i = 0; !foreign && i < state->findings.count; i++) {
+    for (size_t i = 0; !foreign && !is_all_off && i < state->findings.count; i++) {
         const struct finding *finding = &state->findings.items[i];
 
         if (parameter_asks(word, finding->row, state->arch) == STATE_UNKNOWN)
             continue;
         known = true;
-        out->open |= leaves_open(side.recipe, finding);
+        weigh(side, other, finding, out);
     }
-    if (known || (text_equal(word, "mitigations=off") && state->vulnerabilities.count))
+    if (known || (is_all_off && state->vulnerabilities.count))
         strlist_add(&out->idle, word);
     else if (foreign || evidence_calls_unknown(side.seen, word))
         strlist_add(&out->unknown, word);
@@ -125,7 +164,7 @@ static void gather(struct side side, const struct recipe *other, struct requests
     cmdline_split(other->goal->append, &other_words);
     for (size_t i = 0; i < words.count; i++) {
         if (!cmdline_contains(&other_words, words.items[i]))
-            sort_word(side, &state, words.items[i], out);
+            sort_word(side, other, &state, words.items[i], out);
     }
     for (size_t i = 0; i < recipe->settings.count; i++) {
         const struct strpair *pair = &recipe->settings.items[i];
@@ -134,7 +173,10 @@ static void gather(struct side side, const struct recipe *other, struct requests
             continue;
         if (!text_equal(strmap_get(&recipe->via, pair->key), knob_switches.name))
             strlist_addf(&out->idle, "%s=%s", pair->key, pair->value);
-        out->open |= leaves_open(recipe, state_find(&state, pair->key));
+        if (state_find(&state, pair->key))
+            weigh(side, other, state_find(&state, pair->key), out);
+        else
+            out->open = true;
     }
     gather_knobs(side, other, out);
 }
@@ -151,11 +193,15 @@ static bool refuse_unknown(const struct strlist *words, struct error *err)
     return false;
 }
 
-static bool refuse_idle(const struct strlist *idle, struct error *err)
+static bool refuse_idle(const struct requests *requests, struct error *err)
 {
     SCOPED(buf_release) struct buf list = {0};
 
-    strlist_join(&list, idle, ", ");
+    for (size_t i = 0; i < requests->reasons.count; i++)
+        error_add_line(err, "%s", requests->reasons.items[i]);
+    if (requests->reasons.count)
+        return error_hint(err, "So there is no cost to measure; see 'ktoll status'.");
+    strlist_join(&list, &requests->idle, ", ");
     return error_hint(err,
                       "The machine is like that without %s too; see 'ktoll status'. Set the "
                       "opposite in the other variant, or for a noise check give both the same "
@@ -234,5 +280,5 @@ bool recipe_verify_contrast(const struct recipe *recipe, const struct snapshot *
                           "Both run the kernel with build id %s. Was one image not rebuilt? For a "
                           "noise check, give both the same --kernel.",
                           build_id);
-    return refuse_idle(&requests.idle, err);
+    return refuse_idle(&requests, err);
 }

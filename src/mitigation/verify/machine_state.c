@@ -64,11 +64,15 @@ static bool verify_state(const struct verification *v, const char *id, const cha
 
     const enum state state =
         asked == STATE_OPT_IN ? finding->state : state_for_processes(v, finding);
+    const bool is_set = !text_equal(via, "expect");
+    if (finding->row->kind == KIND_VECTOR && finding->fixed)
+        return error_set(err, ERROR_STATE, "%s cannot hold: %s", cause, finding->evidence);
     if (state == STATE_UNKNOWN)
         proofs_add(v->proofs, finding->row->id, wanted, via, action, finding->evidence, false);
-    else if (state == asked)
+    /* Whether that leaves the variants any difference is for their contrast to say. */
+    else if (state == asked || (is_set && asked == STATE_ON && finding->covered_by))
         prove_finding(v, finding, wanted, via, action);
-    else if (v->recipe->goal->as_observed && !text_equal(via, "expect"))
+    else if (v->recipe->goal->as_observed && is_set)
         prove_finding(v, finding, state_name(state), via, action);
     else
         return refute_finding(v, finding, asked, cause, err);
@@ -203,8 +207,8 @@ static bool verify_expectations(const struct verification *v, struct error *err)
 
 static bool has_machine_claims(const struct recipe *recipe)
 {
-    bool claims = recipe->append || recipe->goal->kernel || recipe->goal->expect.count ||
-                  recipe->knob_paths.count;
+    bool claims = recipe->append || recipe->dropped.count || recipe->goal->kernel ||
+                  recipe->goal->expect.count || recipe->knob_paths.count;
 
     for (size_t i = 0; i < recipe->via.count; i++)
         claims |= !text_equal(recipe->via.items[i].value, process_switches.name);
@@ -229,4 +233,26 @@ bool recipe_verify_machine(const struct recipe *recipe, const struct snapshot *s
                     verify_settings(&v, err) && verify_expectations(&v, err);
     state_release(&v.state);
     return ok;
+}
+
+void recipe_note_modes(const struct recipe *recipe, const struct snapshot *seen,
+                       struct notes *notes)
+{
+    for (size_t i = 0; i < recipe->via.count; i++) {
+        const char *id = recipe->via.items[i].key, *usual = strmap_get(&recipe->usual_modes, id);
+        SCOPED(finding_release) struct finding finding = {0};
+
+        if (!text_equal(recipe->via.items[i].value, boot_switches.name) ||
+            wanted_state(&recipe->settings, id) != STATE_ON)
+            continue;
+        finding_read(seen, catalogue_find(id), &finding);
+
+        SCOPED(mem_free) char *mode = finding_describe(&finding);
+        if (finding.idle)
+            notes_add(notes, "idle", "%s adds nothing to the cost where it is set on (%s).", id,
+                      finding.evidence);
+        else if (usual && finding.state == STATE_ON && !text_equal(mode, usual))
+            notes_add(notes, "other-mode",
+                      "%s is measured as %s. Left alone, this machine has it %s.", id, mode, usual);
+    }
 }

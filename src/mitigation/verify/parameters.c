@@ -4,6 +4,7 @@
 #include "kernel/cmdline.h"
 #include "mitigation/snapshot/evidence.h"
 #include "mitigation/state/parameters.h"
+#include "mitigation/state/vectors.h"
 #include "mitigation/verify/verify.h"
 
 static void prove_word(const struct verification *v, const char *word, const char *evidence,
@@ -54,8 +55,9 @@ static bool verify_all_off(const struct verification *v, const char *word, struc
         const struct finding *finding = &v->state.findings.items[i];
         const struct mitigation *row = finding->row;
 
-        if (row->kind != KIND_CPU || !mitigation_boot_switch(row, v->state.arch)->off ||
-            finding->fixed || is_asked_on(v, &words, row))
+        if (row->kind != KIND_CPU || !row->vectors ||
+            !mitigation_boot_switch(row, v->state.arch)->off || finding->fixed ||
+            is_asked_on(v, &words, row))
             continue;
         if (finding->state == STATE_ON || finding->state == STATE_OPT_IN)
             return refute_finding(v, finding, STATE_OFF, word, err);
@@ -69,31 +71,23 @@ static bool verify_all_off(const struct verification *v, const char *word, struc
     return true;
 }
 
-/* From 6.17 no later mitigations= turns an attack vector back on. The earlier word that took one
- * away which `word` leaves on, borrowed; or NULL. */
-static const char *outlasting_word(const struct strlist *line, const char *word)
+/* Whether earlier words have turned off an attack vector that `word` seems to turn on. */
+static bool is_outlasted(const struct verification *v, const char *word)
 {
-    for (size_t i = 0; i < line->count; i++) {
-        const char *other = line->items[i];
-        SCOPED(strlist_release) struct strlist parts = {0};
+    SCOPED(strlist_release) struct strlist line = {0};
+    struct umbrella alone = {0};
 
-        if (!text_starts(other, "mitigations="))
-            continue;
-        strlist_split(&parts, strchr(other, '=') + 1, ",");
-        for (size_t p = 0; p < parts.count; p++) {
-            if ((text_starts(parts.items[p], "no_") || text_equal(parts.items[p], "off")) &&
-                !strstr(word, parts.items[p]))
-                return other;
-        }
-    }
-    return NULL;
+    cmdline_split(evidence_file(v->seen, PATH_CMDLINE), &line);
+    umbrella_add(&alone, word);
+    return !alone.vectors_off && umbrella_of(&line).vectors_off &&
+           vectors_exist(v->seen) == ANSWER_YES;
 }
 
 static bool verify_umbrella(const struct verification *v, const char *word, struct error *err)
 {
     SCOPED(mem_free) char *refusal = evidence_log_line(v->seen, "Unsupported mitigations");
-    SCOPED(mem_free) char *vectors = evidence_log_line(v->seen, "Enabled attack vectors");
-    SCOPED(strlist_release) struct strlist active = {0}, line = {0};
+    SCOPED(mem_free) char *vectors = evidence_log_line(v->seen, LOG_VECTORS);
+    SCOPED(strlist_release) struct strlist active = {0};
     SCOPED(buf_release) struct buf evidence = {0};
 
     if (refusal) {
@@ -103,12 +97,11 @@ static bool verify_umbrella(const struct verification *v, const char *word, stru
     }
     if (text_equal(word, "mitigations=off"))
         return verify_all_off(v, word, err);
-    cmdline_split(evidence_file(v->seen, PATH_CMDLINE), &line);
-    if (outlasting_word(&line, word) &&
-        (vectors || evidence_release_from(v->seen, 6, 17) == ANSWER_YES)) {
-        buf_printf(&evidence, "it cannot turn back on the attack vectors that %s turned off",
-                   outlasting_word(&line, word));
-        prove_word(v, word, buf_str(&evidence), false);
+    if (is_outlasted(v, word)) {
+        prove_word(
+            v, word,
+            "it cannot turn back on the attack vectors that an earlier mitigations= turned off",
+            false);
         return true;
     }
     state_active(&v->state, false, &active);
@@ -181,6 +174,14 @@ static bool check_arrival(const struct verification *v, struct error *err)
 
     cmdline_split(v->recipe->append, &sent);
     cmdline_split(evidence_file(v->seen, PATH_CMDLINE), &arrived);
+    for (size_t i = 0; i < v->recipe->dropped.count; i++) {
+        const char *word = v->recipe->dropped.items[i];
+
+        if (cmdline_contains(&arrived, word) && !cmdline_contains(&sent, word)) {
+            error_record(err, ERROR_STATE, "the kernel still got '%s'", word);
+            return error_hint(err, "It may be built into the image, as CONFIG_CMDLINE.");
+        }
+    }
     for (size_t i = 0; arrived.count && i < sent.count; i++) {
         if (cmdline_contains(&arrived, sent.items[i]))
             continue;
@@ -206,8 +207,6 @@ bool verify_parameters(const struct verification *v, struct error *err)
 {
     SCOPED(strlist_release) struct strlist words = {0};
 
-    if (!v->recipe->append)
-        return true;
     if (!check_arrival(v, err))
         return false;
     cmdline_split(v->recipe->goal->append, &words);
@@ -218,8 +217,8 @@ bool verify_parameters(const struct verification *v, struct error *err)
             continue;
         if (parameter_is_foreign(v->seen, &v->state, word))
             leave_unverified(v, word);
-        else if (!(text_starts(word, "mitigations=") ? verify_umbrella(v, word, err)
-                                                     : verify_word(v, &words, i, err)))
+        else if (!(is_umbrella_word(word) ? verify_umbrella(v, word, err)
+                                          : verify_word(v, &words, i, err)))
             return false;
         verify_nosmt_suffix(v, word);
     }

@@ -16,8 +16,9 @@ static const char *base_name(const char *path)
 
 static const char *known_path(const char *shown)
 {
-    static const char *const others[] = {PATH_CMDLINE, PATH_VERSION, PATH_CPUINFO, PATH_SMT_ACTIVE,
-                                         PATH_SHUFFLE};
+    static const char *const others[] = {PATH_CMDLINE,    PATH_VERSION,        PATH_CPUINFO,
+                                         PATH_SMT_ACTIVE, PATH_SHUFFLE,        PATH_PREEMPT,
+                                         PATH_HUGE_PAGES, PATH_RESERVED_PAGES, PATH_CLOCK_SOURCE};
 
     for (size_t i = 0; i < COUNT_OF(others); i++) {
         if (text_ends(shown, others[i]))

@@ -390,6 +390,26 @@ static void append_state(json_t *proofs, json_t *differences, const char *host,
     }
 }
 
+static json_t *switched_by_vectors(const struct report *report, uint32_t variant)
+{
+    json_t *list = json_array();
+
+    for (size_t h = 0; h < report->data->hosts.count; h++) {
+        const struct variant_view *view = &report->hosts[h].variants[variant];
+
+        if (!view->vectors.count)
+            continue;
+
+        json_t *object = json_object();
+        put_text(object, "host", report->data->hosts.items[h].name);
+        put(object, "ids", json_of_list(&view->vectors));
+        put_text(object, "against", report_variant(report, view->reference));
+        put(object, "switched", json_of_map(&view->switched));
+        json_array_append_new(list, object);
+    }
+    return list;
+}
+
 static void add_variants(struct page *page)
 {
     const struct report *report = page->report;
@@ -406,6 +426,7 @@ static void add_variants(struct page *page)
                  report_variant_verified(report, v) ? "verified" : "unverified");
         put(object, "proofs", proofs);
         put(object, "differences", differences);
+        put(object, "vectors", switched_by_vectors(report, v));
         json_out_element(page, object);
     }
     json_out_close_array(page);

@@ -116,7 +116,8 @@ static void add_differences(struct page *page, const struct variant_view *view, 
     for (size_t i = 0; i < view->differences.count; i++) {
         const struct difference *difference = &view->differences.items[i];
 
-        if (brief && (view->asked[i] || repeats_another(&view->differences, difference)))
+        if (brief && (view->asked[i] || report_vector_explains(view, difference) ||
+                      repeats_another(&view->differences, difference)))
             continue;
         if (difference->kind == DIFFERENCE_CONFIG && !view->asked[i] && symbols++ >= most_symbols)
             continue;
@@ -129,6 +130,36 @@ static void add_differences(struct page *page, const struct variant_view *view, 
     if (symbols > most_symbols)
         page_prose(page, PROSE_SMALL, "And %zu more CONFIG_ symbol%s; --format json has them all.",
                    symbols - most_symbols, plural(symbols - most_symbols));
+}
+
+static void add_vectors(struct page *page, const struct host_view *host)
+{
+    const struct report *report = page->report;
+    struct sheet sheet = {0};
+
+    sheet_column(&sheet, "attack vector", COLUMN_KEY | COLUMN_WRAPS);
+    sheet_column(&sheet, "between", COLUMN_WRAPS);
+    sheet_column(&sheet, "switched", COLUMN_WRAPS);
+    for (uint32_t v = 0; v < report->data->variants.count; v++) {
+        const struct variant_view *view = &host->variants[v];
+        SCOPED(buf_release) struct buf vectors = {0}, switched = {0};
+
+        if (!view->vectors.count)
+            continue;
+        strlist_join(&vectors, &view->vectors, ", ");
+        for (size_t i = 0; i < view->switched.count; i++) {
+            const char *state = view->switched.items[i].value;
+
+            buf_printf(&switched, "%s%s %s", i ? ", " : "", view->switched.items[i].key, state);
+        }
+        SCOPED(mem_free)
+        char *between = text_format("%s and %s", report_variant(report, view->reference),
+                                    report_variant(report, v));
+        sheet_cell(&sheet, buf_str(&vectors));
+        sheet_cell(&sheet, between);
+        sheet_cell(&sheet, switched.size ? buf_str(&switched) : "nothing");
+    }
+    page_sheet(page, &sheet);
 }
 
 static bool has_contrast(const struct report *report, const struct host_view *host)
@@ -158,6 +189,7 @@ void section_state(struct page *page)
 
         heading_for_host(page, h);
         add_proofs(page, host);
+        add_vectors(page, host);
         for (uint32_t v = 0; v < report->data->variants.count; v++)
             add_differences(page, &host->variants[v], v);
         if (compares && host->described && !has_contrast(report, host))

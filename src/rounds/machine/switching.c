@@ -5,8 +5,8 @@
 static void add_needs(const struct variant_spec *variant, const struct recipe *recipe,
                       struct switching *out)
 {
-    out->boots |= recipe->append || variant->goal.append || variant->goal.kernel ||
-                  variant->initrd || variant->modules;
+    out->boots |= recipe->append || recipe->dropped.count || variant->goal.append ||
+                  variant->goal.kernel || variant->initrd || variant->modules;
     for (size_t i = 0; i < recipe->knob_paths.count; i++)
         strlist_intern(&out->knob_paths, recipe->knob_paths.items[i]);
     for (size_t i = 0; i < PROCESS_SWITCH_COUNT; i++)

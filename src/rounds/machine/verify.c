@@ -153,6 +153,7 @@ bool verify_machine(struct verifier *verifier, const struct connection *connecti
     if (!verifier->first_seen)
         verifier->first_seen = mem_new(verifier->switching->count, sizeof *verifier->first_seen);
     const struct snapshot *first = first_seen(verifier, record->variant);
+    recipe_note_modes(&verifier->switching->recipes[record->variant], seen, &verifier->host->notes);
     if (!first)
         return check_contrasts(verifier, seen, record->variant, err) &&
                remember_first_visit(verifier, seen, record->variant, err);

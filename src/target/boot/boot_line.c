@@ -18,11 +18,19 @@ static bool is_our_mark(const char *word)
 
 char *boot_line_extend(const char *usual, const char *more)
 {
+    return boot_line_change(usual, NULL, more);
+}
+
+char *boot_line_change(const char *usual, const struct strlist *dropped, const char *more)
+{
     SCOPED(cmdline_release) struct cmdline found = {0}, line = {0};
 
     cmdline_add(&found, usual);
     for (size_t i = 0; i < found.kernel.count; i++) {
-        if (!is_from_loader(found.kernel.items[i]) && !is_our_mark(found.kernel.items[i]))
+        SCOPED(mem_free) char *word = cmdline_unquoted(found.kernel.items[i]);
+
+        if (!is_from_loader(word) && !is_our_mark(word) &&
+            !(dropped && cmdline_contains(dropped, word)))
             strlist_add(&line.kernel, found.kernel.items[i]);
     }
     for (size_t i = 0; i < found.init.count; i++) {

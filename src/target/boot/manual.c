@@ -38,7 +38,7 @@ static void describe_goal(const struct boot_request *boot, const struct booted *
     /* With nothing to know its files by, the user vouches for them. */
     if (!is_recognisable)
         buf_printf(&more, " ktoll.variant=\"%s\"", boot->variant);
-    goal->line = boot_line_extend(usual->line, buf_str(&more));
+    goal->line = boot_line_change(usual->line, boot->dropped, buf_str(&more));
 }
 
 static bool has_kernel(const struct booted *goal, const struct booted *now)

@@ -277,7 +277,8 @@ bool reboot_into(struct reboot *reboot, const struct boot_request *boot, struct 
     if (getrandom(&nonce, sizeof nonce, 0) < 0)
         return error_errno(err, ERROR_FAILED, "cannot draw a token for the boot");
     SCOPED(mem_free) char *token = text_format("%s.%08" PRIx32, run_tag(reboot), nonce);
-    SCOPED(mem_free) char *variant_line = boot_line_extend(reboot->usual.line, boot->append);
+    SCOPED(mem_free)
+    char *variant_line = boot_line_change(reboot->usual.line, boot->dropped, boot->append);
     SCOPED(mem_free) char *ours = text_format("panic=10 " TOKEN "=%s", token);
     SCOPED(mem_free) char *line = boot_line_extend(variant_line, ours);
     if (strlen(line) > LONGEST_LINE)
