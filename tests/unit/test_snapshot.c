@@ -163,7 +163,8 @@ static void test_diff_names_what_changed_and_skips_plumbing(void **unused)
                    differences.items[i].after);
     assert_string_equal(buf_str(&text),
                         "pti:on (PTI)>off|meltdown:Mitigation: PTI>Vulnerable|Build id:00aa>00bb|"
-                        "nopti:>nopti|CONFIG_A:y>n|CONFIG_HZ:100>250|CONFIG_Z:n>y|");
+                        "Tick rate:100 Hz>250 Hz|nopti:>nopti|CONFIG_A:y>n|CONFIG_HZ:100>250|"
+                        "CONFIG_Z:n>y|");
 }
 
 int main(void)

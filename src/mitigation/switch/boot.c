@@ -206,9 +206,11 @@ static bool drop_buffer_clear(const struct planning *planning, const struct strm
     for (size_t i = 0; finding->state == STATE_ON && i < planning->state.findings.count; i++) {
         const struct finding *other = &planning->state.findings.items[i];
         const enum state asked = wanted_state(wanted, other->row->id);
+        const bool takes_over =
+            other->covered_by && wanted_state(wanted, other->covered_by) == STATE_OFF;
+        const bool runs = takes_over || (other->state == STATE_ON && !other->fixed);
 
-        if (!text_equal(other->row->group, "verw") || other->state != STATE_ON || other->fixed ||
-            asked == STATE_OFF)
+        if (!text_equal(other->row->group, "verw") || !runs || asked == STATE_OFF)
             continue;
         if (asked == STATE_ON)
             return conflict(other->row->id, finding->row->id, "they share one buffer clear", err);

@@ -336,8 +336,9 @@ void recipes_switchable(const struct snapshot *found, unsigned offered, struct s
         if (switch_is_sandbox(finding->row->process_switch) ||
             (finding->row->group && strlist_find(&taken, finding->row->group, NULL)))
             continue;
-        /* A vector's cost is that of mitigations which are counted themselves. */
-        if (finding->row->kind == KIND_VECTOR)
+        /* A vector's cost is that of mitigations which are counted themselves, and turning TSX on
+         * would bring another one in. */
+        if (finding->row->kind == KIND_VECTOR || text_equal(finding->row->id, "notsx"))
             continue;
         if (kind && (finding->state != STATE_UNKNOWN || kind == &process_switches)) {
             strlist_add(&taken, switch_name(finding->row, kind));
