@@ -1,4 +1,4 @@
-cmake_minimum_required(VERSION 3.20)
+cmake_minimum_required(VERSION 3.18)
 project(ktoll VERSION 0.1.0 LANGUAGES C
         DESCRIPTION "Measure what a kernel mitigation costs on your workload")
 
@@ -49,7 +49,7 @@ if(KTOLL_AGENT_ONLY)
 endif()
 
 find_package(PkgConfig REQUIRED)
-pkg_check_modules(deps REQUIRED IMPORTED_TARGET sqlite3 jansson yaml-0.1 gsl libarchive expat
+pkg_check_modules(deps REQUIRED IMPORTED_TARGET sqlite3>=3.31 jansson yaml-0.1 gsl libarchive expat
                   libseccomp)
 
 file(GLOB_RECURSE core_sources CONFIGURE_DEPENDS src/*.c)

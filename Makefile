@@ -71,7 +71,8 @@ installable: configured
 install: installable ## install under PREFIX (/usr/local), within DESTDIR if that is set
 	DESTDIR='$(DESTDIR)' cmake --install $(BUILD) --prefix '$(PREFIX)'
 
-package: package-tools installable ## a .deb and a relocatable tarball, in build/packages
+package: package-tools installable ## a .deb for this release and a tarball for any, in build/packages
+	@$(call compile,$(BUILD),standalone)
 	cpack --config $(BUILD)/CPackConfig.cmake -B $(BUILD)/packages
 
 clean: ## remove what was built

@@ -37,13 +37,15 @@ if(cross_libc MATCHES "^/")
   install(PROGRAMS ${PROJECT_BINARY_DIR}/ktoll-agent-aarch64 DESTINATION ${libexec})
 endif()
 
-install(TARGETS ktoll DESTINATION bin)
+install(TARGETS ktoll DESTINATION bin COMPONENT program)
 install(TARGETS ktoll-agent ktoll-plugin DESTINATION ${libexec})
 install(FILES ${here}/ktoll.1.gz DESTINATION share/man/man1)
 install(FILES ${here}/ktoll.bash DESTINATION share/bash-completion/completions RENAME ktoll)
 install(FILES copyright ../LICENSE ../README.md DESTINATION ${doc})
 install(DIRECTORY ../docs DESTINATION ${doc})
 install(DIRECTORY ../examples ../ansible ../share/ DESTINATION ${share})
+
+include(standalone.cmake)
 
 set(CPACK_GENERATOR TGZ)
 find_program(KTOLL_SHLIBDEPS dpkg-shlibdeps)
@@ -64,4 +66,5 @@ mitigation, in random order, proves that each state held, and reports the
 cost with a confidence interval.")
 set(CPACK_DEBIAN_PACKAGE_SUGGESTS
     "sysbench, mariadb-server-core, postgresql, qemu-system-x86, openssh-client, ansible-core")
+set(CPACK_MONOLITHIC_INSTALL ON)
 include(CPack)

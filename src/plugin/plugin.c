@@ -1,6 +1,5 @@
 /* ktoll-plugin.so: a TCG plugin that counts how often each block of kernel code runs. */
 #include <stdbool.h>
-#include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
 
@@ -68,6 +67,16 @@ static void on_translation(uint64_t id, struct qemu_plugin_tb *tb)
         qemu_plugin_register_vcpu_tb_exec_cb(tb, on_run, TOUCHES_NO_REGISTERS, block);
 }
 
+/* strtol would tie a plugin that is built with glibc 2.38 to that version. */
+static int number(const char *digits)
+{
+    int value = 0;
+
+    while (*digits >= '0' && *digits <= '9')
+        value = value * 10 + *digits++ - '0';
+    return value;
+}
+
 int qemu_plugin_install(uint64_t id, const struct qemu_info *info, int argc, char **argv)
 {
     const char *equals = argc == 1 ? strchr(argv[0], '=') : NULL;
@@ -75,8 +84,7 @@ int qemu_plugin_install(uint64_t id, const struct qemu_info *info, int argc, cha
     (void)info;
     if (!equals)
         return -1;
-    table = mmap(NULL, sizeof *table, PROT_READ | PROT_WRITE, MAP_SHARED,
-                 (int)strtol(equals + 1, NULL, 10), 0);
+    table = mmap(NULL, sizeof *table, PROT_READ | PROT_WRITE, MAP_SHARED, number(equals + 1), 0);
     if (table == MAP_FAILED)
         return -1;
     qemu_plugin_register_vcpu_tb_trans_cb(id, on_translation);

@@ -37,21 +37,6 @@ static void fail(struct sql *sql)
         error_add_line(&sql->failure, "Check that there is room on its disk.");
 }
 
-static void open_uri(struct sql *sql, const char *path, const char *uri, int flags)
-{
-    sql->path = text_copy(path);
-    if (sqlite3_open_v2(uri, &sql->db, flags | SQLITE_OPEN_URI | SQLITE_OPEN_NOMUTEX, NULL) !=
-        SQLITE_OK) {
-        fail(sql);
-        return;
-    }
-    sqlite3_busy_timeout(sql->db, BUSY_MS);
-    /* Results files travel, so nothing in one gets to run. */
-    sqlite3_db_config(sql->db, SQLITE_DBCONFIG_ENABLE_VIEW, 0, NULL);
-    sqlite3_db_config(sql->db, SQLITE_DBCONFIG_ENABLE_TRIGGER, 0, NULL);
-    sqlite3_db_config(sql->db, SQLITE_DBCONFIG_TRUSTED_SCHEMA, 0, NULL);
-}
-
 void sql_open(struct sql *sql, const char *path, int flags, const char *uri_query)
 {
     SCOPED(mem_free) char *absolute = path_absolute(path);
@@ -66,12 +51,17 @@ void sql_open(struct sql *sql, const char *path, int flags, const char *uri_quer
     }
     if (uri_query)
         buf_printf(&uri, "?%s", uri_query);
-    open_uri(sql, path, buf_str(&uri), flags);
-}
-
-void sql_open_memory(struct sql *sql, const char *path)
-{
-    open_uri(sql, path, ":memory:", SQLITE_OPEN_READWRITE);
+    sql->path = text_copy(path);
+    if (sqlite3_open_v2(buf_str(&uri), &sql->db, flags | SQLITE_OPEN_URI | SQLITE_OPEN_NOMUTEX,
+                        NULL) != SQLITE_OK) {
+        fail(sql);
+        return;
+    }
+    sqlite3_busy_timeout(sql->db, BUSY_MS);
+    /* Results files travel, so nothing in one gets to run. */
+    sqlite3_db_config(sql->db, SQLITE_DBCONFIG_ENABLE_VIEW, 0, NULL);
+    sqlite3_db_config(sql->db, SQLITE_DBCONFIG_ENABLE_TRIGGER, 0, NULL);
+    sqlite3_db_config(sql->db, SQLITE_DBCONFIG_TRUSTED_SCHEMA, 0, NULL);
 }
 
 void sql_close(struct sql *sql)

@@ -25,8 +25,6 @@ struct sql {
 
 /* `uri_query`, such as "immutable=1", may be NULL. */
 void sql_open(struct sql *sql, const char *path, int flags, const char *uri_query);
-/* An empty database in memory, which errors call `path`. */
-void sql_open_memory(struct sql *sql, const char *path);
 void sql_close(struct sql *sql);
 
 /* Statements without parameters, whose rows are ignored. */

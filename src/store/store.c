@@ -75,25 +75,17 @@ static bool attach(const char *path, int *lock_fd, struct store **out, struct er
     return true;
 }
 
-/* Built in memory and written at once, so that no kill finds a file with half a header. */
-static bool build_image(const char *path, const struct store_header *header,
-                        const struct store_case *cases, size_t case_count, struct buf *out,
-                        struct error *err)
+/* In one transaction, so that no kill leaves half a header. */
+static bool write_header(const char *path, const struct store_header *header,
+                         const struct store_case *cases, size_t case_count, struct error *err)
 {
     SCOPED(sql_close) struct sql sql = {0};
-    sqlite3_int64 size;
 
-    sql_open_memory(&sql, path);
+    sql_open(&sql, path, SQLITE_OPEN_READWRITE, NULL);
+    sql_script(&sql, "PRAGMA synchronous = OFF; BEGIN");
     format_write(&sql, header, cases, case_count);
-    if (!sql_check(&sql, err))
-        return false;
-
-    unsigned char *image = sqlite3_serialize(sql.db, "main", &size, 0);
-    if (!image)
-        return error_set(err, ERROR_FAILED, "out of memory for '%s'", path);
-    buf_add(out, image, (size_t)size);
-    sqlite3_free(image);
-    return true;
+    sql_script(&sql, "COMMIT");
+    return sql_check(&sql, err);
 }
 
 bool store_is_results_file(const char *path)
@@ -116,19 +108,12 @@ bool store_create(const char *path, const struct store_header *header,
                   const struct store_case *cases, size_t case_count, struct store **out,
                   struct error *err)
 {
-    SCOPED(buf_release) struct buf image = {0};
-
-    if (!build_image(path, header, cases, case_count, &image, err))
-        return false;
-
     SCOPED(fd_close) int fd = open(path, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
     if (fd < 0)
         return refuse_creation(path, err);
     /* The log of a deleted namesake would be replayed into this file. */
     remove_side_files(path);
-    if (lock(fd, path, err) &&
-        (fd_write_all(fd, image.data, image.size) ||
-         error_errno(err, ERROR_FAILED, "cannot write the results file '%s'", path)) &&
+    if (lock(fd, path, err) && write_header(path, header, cases, case_count, err) &&
         attach(path, &fd, out, err))
         return true;
     unlink(path);

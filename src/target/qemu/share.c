@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <sched.h>
 #include <signal.h>
+#include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -16,6 +17,17 @@
 #include "base/text.h"
 
 enum { HELP_TIMEOUT_S = 30 };
+
+/* glibc has mount_setattr only from 2.36. The number is the same on x86-64 and arm64. */
+static bool make_all_mounts_read_only(void)
+{
+    enum { MOUNT_SETATTR = 442, WHOLE_TREE = 0x8000, READ_ONLY = 1 };
+    const struct {
+        uint64_t set, clear, propagation, user_namespace;
+    } change = {.set = READ_ONLY, .propagation = MS_PRIVATE};
+
+    return syscall(MOUNT_SETATTR, AT_FDCWD, "/", WHOLE_TREE, &change, sizeof change) == 0;
+}
 
 /* Written out beforehand: a forked child may not format. */
 struct confinement {
@@ -32,14 +44,13 @@ static bool write_text(const char *path, const char *text)
 static bool confine(void *context)
 {
     const struct confinement *maps = context;
-    struct mount_attr read_only = {.attr_set = MOUNT_ATTR_RDONLY, .propagation = MS_PRIVATE};
 
     if (unshare(CLONE_NEWNS) < 0 &&
         (unshare(CLONE_NEWUSER | CLONE_NEWNS) < 0 || !write_text("/proc/self/setgroups", "deny") ||
          !write_text("/proc/self/uid_map", maps->uid_map) ||
          !write_text("/proc/self/gid_map", maps->gid_map)))
         return false;
-    return mount_setattr(AT_FDCWD, "/", AT_RECURSIVE, &read_only, sizeof read_only) == 0;
+    return make_all_mounts_read_only();
 }
 
 static bool start_confined(struct child_setup setup, struct child *out, struct error *err)
@@ -53,6 +64,22 @@ static bool start_confined(struct child_setup setup, struct child *out, struct e
     setup.before_exec = confine;
     setup.context = &maps;
     return child_start(&setup, out, err);
+}
+
+/* Ubuntu's AppArmor grants such a namespace, but no capability inside it. */
+static bool explain_confinement(struct error *err)
+{
+    SCOPED(buf_release) struct buf restricted = {0};
+    struct error absent;
+
+    error_prefix(err, "a read-only virtiofsd needs Linux 5.12, and root or user namespaces");
+    if (geteuid() != 0 &&
+        file_read("/proc/sys/kernel/apparmor_restrict_unprivileged_userns", 1, &restricted,
+                  &absent) &&
+        text_equal(buf_str(&restricted), "1"))
+        error_add_line(err, "AppArmor restricts user namespaces here. Run ktoll as root, or have "
+                            "root allow them to ktoll: see docs/install.md.");
+    return false;
 }
 
 /* In the spelling that both QEMU's own virtiofsd and its successor take. */
@@ -94,8 +121,7 @@ bool share_find_server(struct strlist *out, struct error *err)
     strlist_add_all(&argv, server, "--version", NULL);
     const struct child_setup setup = {.argv = &argv, .input = -1, .output = -1, .errors = -1};
     if (!start_confined(setup, &trial, err))
-        return error_wrap(err,
-                          "a read-only virtiofsd needs Linux 5.12, and root or user namespaces");
+        return explain_confinement(err);
     child_stop(&trial, 0);
     return add_arguments(server, out, err);
 }
