@@ -2,6 +2,7 @@
 
 #include <sys/stat.h>
 
+#include "base/packages.h"
 #include "base/text.h"
 
 enum { CHUNK = 4 << 20 };
@@ -158,6 +159,15 @@ bool link_find_program(struct link *link, const char *name, const char *more, ch
         return false;
     *out = text_copy(message_text(&reply, "path"));
     return true;
+}
+
+char *link_os_release(struct link *link)
+{
+    struct buf text = {0};
+    struct error absent;
+
+    (void)link_read(link, OS_RELEASE_PATH, 1 << 16, &text, &absent);
+    return buf_take(&text);
 }
 
 bool link_kernel_log(struct link *link, struct buf *out, struct error *err)

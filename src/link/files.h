@@ -37,6 +37,8 @@ bool link_remove_at_exit(struct link *link, const char *path, struct error *err)
 /* Looks on the agent's PATH and then in `more` (PATH-like, or NULL). *out is new, or NULL. */
 bool link_find_program(struct link *link, const char *name, const char *more, char **out,
                        struct error *err);
+/* For base/packages.h; new, and empty if it cannot be read. */
+char *link_os_release(struct link *link);
 bool link_kernel_log(struct link *link, struct buf *out, struct error *err);
 
 /* Journals the old value of every knob in `paths`, since one may move another, and then writes the

@@ -10,7 +10,7 @@
 #include "workload/service/service.h"
 #include "workload/steps.h"
 
-enum { READY_S = 60, CHECK_S = 10, GRACE_S = 5, NOT_FOUND = 127 };
+enum { READY_S = 60, CHECK_S = 10, GRACE_S = 5, CANNOT_RUN = 126, NOT_FOUND = 127 };
 
 struct served_visit {
     struct command_visit command;
@@ -81,26 +81,28 @@ static bool start(struct workload_visit *visit, struct error *err)
     return service_start(&state->service, visit, &job, err);
 }
 
-static bool is_ready(void *context, struct error *err)
+static enum readiness is_ready(void *context, struct error *err)
 {
     const struct workload_visit *visit = ((const struct served_visit *)context)->visit;
     const struct workload_fixture *fixture = visit->fixture;
     SCOPED(job_release) struct job job = {0};
     SCOPED(job_result_release) struct job_result result = {0};
 
-    if (!fixture->spec->ready)
-        return service_listens(fixture->link, visit->port) ||
-               error_set(err, ERROR_FAILED, "nothing listens on its port, %u", visit->port);
+    if (!fixture->spec->ready) {
+        error_record(err, ERROR_FAILED, "nothing listens on its port, %u", visit->port);
+        return service_listens(fixture->link, visit->port) ? SERVICE_READY : SERVICE_NOT_YET;
+    }
     steps_describe(visit, NULL, "ready", fixture->spec->ready, &job);
     job.timeout_s = service_patience(fixture, CHECK_S);
     if (!link_run(fixture->link, &job, 1, NULL, &result, NULL, err))
-        return false;
+        return SERVICE_FAILED;
     if (link_require_success(fixture->link, &job, &result, err))
-        return true;
-    /* No wait cures that. */
-    if (result.end == JOB_EXITED && result.status == NOT_FOUND)
-        err->kind = ERROR_USAGE;
-    return error_wrap(err, "--ready");
+        return SERVICE_READY;
+    error_prefix(err, "--ready");
+    if (result.end != JOB_EXITED || (result.status != NOT_FOUND && result.status != CANNOT_RUN))
+        return SERVICE_NOT_YET;
+    err->kind = ERROR_USAGE;
+    return SERVICE_FAILED;
 }
 
 static bool open_visit(struct workload_visit *visit, struct error *err)

@@ -51,8 +51,12 @@ fails() {
 
 test_a_server_that_fails_names_its_cause() {
     fails 1 "Bad directive" "exec $REDIS --no-such-option 1" -- "${CLIENT[@]}"
-    fails 1 "not ready after" "echo on {port}; exec sleep 100" --timeout 1s -- true
+    fails 1 "not ready after" "echo on {port}; exec sleep 100" --timeout 6s -- true
+    has err "Waiting for the workload's server"
+    has err "s so far: nothing listens on its port"
     fails 2 "no-such-check" "exec $REDIS" --ready no-such-check -- true
+    touch not-a-program
+    fails 2 "not-a-program" "exec $REDIS" --ready ./not-a-program -- true
     fails 1 "server exited" "exec $REDIS" -- sh -c 'redis-cli -p {port} shutdown; sleep 0.5'
     fails 1 "stay in the foreground" "exec $REDIS --daemonize yes --pidfile $PWD/daemon" -- "${CLIENT[@]}"
     [ ! -s daemon ] || ! kill -0 "$(cat daemon)" 2>/dev/null || fail "the daemon is left"

@@ -3,10 +3,19 @@
 # folder, which is how they are told from any other server on the machine.
 
 PATH=$PATH:/usr/sbin
-POSTGRES_BIN=$(dirname "$(find /usr/lib/postgresql/*/bin/postgres /usr/bin/postgres 2>/dev/null | sort -V | tail -n 1)")
+POSTGRES_BIN=$(command -v postgres || find /usr/lib/postgresql/*/bin/postgres 2>/dev/null | sort -V | tail -n 1)
+POSTGRES_BIN=$(dirname "$(realpath -m "${POSTGRES_BIN:-/usr/bin/postgres}")")
 
 need_mariadb() {
     need_program sysbench mariadbd mariadb-install-db mariadb
+}
+
+# Debian has none; full/test_matrix_servers.sh puts conda-forge's on PATH.
+need_mysql() {
+    need_program sysbench
+    if ! command -v mysqld >/dev/null || [[ $(mysqld --version) == *MariaDB* ]]; then
+        not_for_this_machine "MySQL is not installed"
+    fi
 }
 
 need_postgres() {

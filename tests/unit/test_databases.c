@@ -6,7 +6,6 @@
 #include "workload/db/address.h"
 #include "workload/db/kind.h"
 #include "workload/db/room.h"
-#include "workload/db/settings.h"
 #include "workload/lio/profile.h"
 #include "workload/oltp/case.h"
 #include "workload/oltp/metrics.h"
@@ -85,23 +84,6 @@ static void a_cache_is_a_size_or_a_share(void **state)
     assert_in_range(db_cache_bytes(&cache, 1e9), 1200000000, 1400000000);
     for (size_t i = 0; i < COUNT_OF(bad); i++)
         assert_false(db_cache_parse(bad[i], &cache, &err));
-}
-
-static void a_users_settings_cannot_leave_the_private_folder(void **state)
-{
-    SCOPED(buf_release) struct buf kept = {0};
-    SCOPED(buf_release) struct buf names = {0};
-    SCOPED(strlist_release) struct strlist dropped = {0};
-
-    (void)state;
-    db_settings_filter(&db_mariadb,
-                       "[mysqld]\r\n# a comment\n  loose-Bind-Address = 0.0.0.0\nport=3306\n"
-                       "log_bin = \"/var/log/mysql/bin\"\n!includedir conf.d\n"
-                       "innodb_io_capacity = 1500\nreport_port=1",
-                       &kept, &dropped);
-    strlist_join(&names, &dropped, " ");
-    assert_string_equal(buf_str(&kept), "[mysqld]\ninnodb_io_capacity = 1500\nreport_port=1\n");
-    assert_string_equal(buf_str(&names), "bind_address port log_bin !includedir");
 }
 
 static double default_seconds(const char *threads)
@@ -254,7 +236,6 @@ int main(void)
         cmocka_unit_test(addresses_are_taken_apart),
         cmocka_unit_test(bad_addresses_are_refused_and_never_repeated),
         cmocka_unit_test(a_cache_is_a_size_or_a_share),
-        cmocka_unit_test(a_users_settings_cannot_leave_the_private_folder),
         cmocka_unit_test(more_threads_get_a_longer_trial),
         cmocka_unit_test(percentiles_come_from_the_histogram),
         cmocka_unit_test(a_fatal_line_voids_a_complete_summary),

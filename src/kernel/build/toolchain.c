@@ -4,30 +4,31 @@
 #include <string.h>
 
 #include "base/file.h"
+#include "base/packages.h"
 #include "base/text.h"
 #include "kernel/build/tool.h"
 
 static const struct need {
     const char *file; /* a program, or a header */
-    const char *debian, *fedora;
+    const char *package;
     const char *option; /* that needs it; NULL if every build does */
 } needs[] = {
-    {"git", "git", "git"},
-    {"make", "make", "make"},
-    {"flex", "flex", "flex"},
-    {"bison", "bison", "bison"},
-    {"bc", "bc", "bc"},
-    {"gelf.h", "libelf-dev", "elfutils-libelf-devel", "CONFIG_OBJTOOL"},
-    {"gelf.h", "libelf-dev", "elfutils-libelf-devel", "CONFIG_STACK_VALIDATION"},
-    {"openssl/x509.h", "libssl-dev", "openssl-devel", "CONFIG_SYSTEM_TRUSTED_KEYRING"},
-    {"openssl", "openssl", "openssl", "CONFIG_MODULE_SIG"},
-    {"perl", "perl", "perl", "CONFIG_OID_REGISTRY"},
-    {"pahole", "pahole", "dwarves", "CONFIG_DEBUG_INFO_BTF"},
-    {"cpio", "cpio", "cpio", "CONFIG_IKHEADERS"},
-    {"gzip", "gzip", "gzip", "CONFIG_KERNEL_GZIP"},
-    {"xz", "xz-utils", "xz", "CONFIG_KERNEL_XZ"},
-    {"zstd", "zstd", "zstd", "CONFIG_KERNEL_ZSTD"},
-    {"lz4", "lz4", "lz4", "CONFIG_KERNEL_LZ4"},
+    {"git", "git"},
+    {"make", "make"},
+    {"flex", "flex"},
+    {"bison", "bison"},
+    {"bc", "bc"},
+    {"gelf.h", "libelf-dev", "CONFIG_OBJTOOL"},
+    {"gelf.h", "libelf-dev", "CONFIG_STACK_VALIDATION"},
+    {"openssl/x509.h", "libssl-dev", "CONFIG_SYSTEM_TRUSTED_KEYRING"},
+    {"openssl", "openssl", "CONFIG_MODULE_SIG"},
+    {"perl", "perl", "CONFIG_OID_REGISTRY"},
+    {"pahole", "pahole", "CONFIG_DEBUG_INFO_BTF"},
+    {"cpio", "cpio", "CONFIG_IKHEADERS"},
+    {"gzip", "gzip", "CONFIG_KERNEL_GZIP"},
+    {"xz", "xz-utils", "CONFIG_KERNEL_XZ"},
+    {"zstd", "zstd", "CONFIG_KERNEL_ZSTD"},
+    {"lz4", "lz4", "CONFIG_KERNEL_LZ4"},
 };
 
 static const struct part {
@@ -70,14 +71,16 @@ static bool is_there(const char *file)
 
 static void add_if_missing(struct strlist *missing, const struct need *need)
 {
-    SCOPED(mem_free)
-    char *line = text_equal(need->debian, need->fedora)
-                     ? text_format("%s: install the package %s", need->file, need->debian)
-                     : text_format("%s: install the package %s (Fedora: %s)", need->file,
-                                   need->debian, need->fedora);
+    SCOPED(buf_release) struct buf system = {0};
+    struct error absent;
 
-    if (!is_there(need->file))
-        strlist_intern(missing, line);
+    if (is_there(need->file))
+        return;
+    (void)file_read(OS_RELEASE_PATH, 1 << 16, &system, &absent);
+    SCOPED(mem_free) char *package = packages_named(buf_str(&system), need->package);
+    SCOPED(mem_free) char *line = text_format("%s: install the package %s", need->file, package);
+
+    strlist_intern(missing, line);
 }
 
 bool toolchain_check(const struct strmap *config, struct error *err)
@@ -89,7 +92,7 @@ bool toolchain_check(const struct strmap *config, struct error *err)
         const char *package =
             *variable("LLVM") ? parts[part].llvm_package : parts[part].gnu_package;
 
-        add_if_missing(&missing, &(struct need){program, package, package});
+        add_if_missing(&missing, &(struct need){program, package});
     }
     for (const struct need *need = needs; need < needs + COUNT_OF(needs); need++) {
         if (config ? need->option && strmap_get(config, need->option) : !need->option)

@@ -100,11 +100,10 @@ bool connection_close(struct connection *connection, bool paused, struct error *
 struct switches_offered connection_offers(const struct connection *connection)
 {
     const struct target *target = &connection->target;
+    const unsigned knob = target->options->allow_knobs ? VIA_KNOB : VIA_ANY;
+    const unsigned boot = target->can_boot ? VIA_BOOT : VIA_ANY;
 
-    return (struct switches_offered){VIA_PROCESS |
-                                         (target->options->allow_knobs ? VIA_KNOB : VIA_ANY) |
-                                         (target->can_boot ? VIA_BOOT : VIA_ANY),
-                                     target->always_boots};
+    return (struct switches_offered){VIA_PROCESS | knob | boot, target->always_boots};
 }
 
 static int as_errno(bool ok)

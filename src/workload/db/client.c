@@ -45,14 +45,14 @@ static bool run_sql(const struct db_server *server, const char *sql, double time
            (!output || link_read_tail(fixture->link, job.output, 4096, output, err));
 }
 
-bool db_login_was_refused(const struct db_server *server)
+char *db_client_complaint(const struct db_server *server)
 {
     SCOPED(mem_free) char *path = text_format("%s/query.out", server->db->dir);
-    SCOPED(buf_release) struct buf said = {0};
+    struct buf said = {0};
     struct error ignored;
 
-    return link_read_tail(server->db->fixture->link, path, 4096, &said, &ignored) &&
-           (strstr(buf_str(&said), "Access denied") || strstr(buf_str(&said), "password"));
+    (void)link_read_tail(server->db->fixture->link, path, 4096, &said, &ignored);
+    return buf_take(&said);
 }
 
 bool db_execute(const struct db_server *server, const char *sql, struct error *err)

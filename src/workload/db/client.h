@@ -13,5 +13,5 @@ bool db_execute(const struct db_server *server, const char *sql, struct error *e
 /* The number that ends their output. */
 bool db_query_number(const struct db_server *server, const char *sql, double *out,
                      struct error *err);
-/* After a query failed: whether the client said that the server turned it away. */
-bool db_login_was_refused(const struct db_server *server);
+/* After a query failed: the end of what the client said; new. */
+char *db_client_complaint(const struct db_server *server);

@@ -9,6 +9,7 @@
 #include "link/files.h"
 #include "link/jobs.h"
 #include "workload/db/address.h"
+#include "workload/db/apparmor.h"
 #include "workload/db/room.h"
 #include "workload/db/server.h"
 
@@ -105,9 +106,12 @@ static bool load_first_copy(struct db *db, struct error *err)
     struct error later;
 
     announce(db);
-    const bool loaded = db_server_create(db, &server, err) && fill(db, &server, err);
+    const bool created = db_server_create(db, &server, err);
+    const bool loaded = created && fill(db, &server, err);
     const bool stopped = db_server_close(&server, loaded ? err : &later);
 
+    if (!created)
+        db_explain_apparmor(db, err);
     if (!loaded || !stopped)
         return error_wrap(err, "cannot load the data");
     return flush(db, dir, err) && write_size(db, err);

@@ -55,14 +55,22 @@ struct db_needs {
     bool (*load)(struct db_server *server, struct error *err);
 };
 
+/* What a private server takes from the user's file. */
+struct db_settings {
+    struct buf lines, for_loading;
+    struct strlist displaced; /* the names of those of ktoll's defaults that give way */
+    struct buf sources;       /* the files that were read, for the report */
+};
+
 /* Owns its strings. */
 struct db {
     struct workload_fixture *fixture;
     const struct db_params *params; /* of its first case */
     struct db_needs needs;
     const struct db_kind *kind;
-    char *server_program, *init_program, *sql_program, *tool_program;
+    char *server_program, *init_program, *sql_program, *ping_program, *tool_program;
     char *version;
+    struct db_settings settings;
     char *dir;
     uint32_t uid; /* that a private server and its clients drop to; 0 for none */
     char *password;

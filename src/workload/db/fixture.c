@@ -10,7 +10,7 @@
 #include "base/units.h"
 #include "link/files.h"
 #include "workload/db/data.h"
-#include "workload/db/kind.h"
+#include "workload/db/settings.h"
 
 #define CASE_S 2.0 /* of trials in each visit: about what starting and warming a server takes */
 
@@ -57,10 +57,14 @@ static bool find_programs(struct db *db, struct error *err)
 static bool make_folder(struct db *db, struct error *err)
 {
     const struct workload_fixture *fixture = db->fixture;
+    const struct buf *shape = &db->settings.for_loading;
 
     if (db_is_private(db) && link_facts(fixture->link)->uid == 0)
         db->uid = unprivileged_uid(fixture->link);
-    if (db_is_private(db))
+    if (shape->size)
+        db->dir = text_format("%s/%s-%s-%" PRIx64, fixture->scratch, db->kind->name,
+                              db->needs.data_key, hash_bytes(shape->data, shape->size));
+    else if (db_is_private(db))
         db->dir = text_format("%s/%s-%s", fixture->scratch, db->kind->name, db->needs.data_key);
     else
         db->dir = text_format("%s/server-%" PRIx64 "-%s", fixture->scratch,
@@ -100,6 +104,8 @@ static void record_arrangement(const struct db *db)
     buf_printf(&text, " of data. %s ran on CPUs %s, with no process switch", db->needs.load_tool,
                db->placement.client);
     add_client_state(db, &text);
+    if (db->settings.sources.size)
+        buf_printf(&text, ". The server's settings came from %s", buf_str(&db->settings.sources));
     notes_add(db->fixture->notes, NOTE_ARRANGEMENT, "%s.", buf_str(&text));
 }
 
@@ -154,7 +160,7 @@ bool db_set_up(struct workload_fixture *fixture, const struct db_params *params,
     }
     if (!db_is_private(db))
         fixture->slots = 1;
-    if (!find_programs(db, err) ||
+    if (!find_programs(db, err) || !db_settings_adopt(db, err) ||
         !placement_choose(fixture->link, fixture->spec->cpus, &params->client_cpus, &db->placement,
                           err) ||
         !make_folder(db, err))
@@ -178,11 +184,13 @@ void db_tear_down(struct workload_fixture *fixture)
     free(db->server_program);
     free(db->init_program);
     free(db->sql_program);
+    free(db->ping_program);
     free(db->tool_program);
     free(db->version);
     free(db->dir);
     free(db->password);
     free(db->schema);
+    db_settings_release(&db->settings);
     placement_release(&db->placement);
     free(db);
     fixture->state = NULL;

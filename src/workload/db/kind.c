@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/packages.h"
 #include "base/text.h"
 #include "link/files.h"
 #include "link/jobs.h"
@@ -54,7 +55,10 @@ bool db_find_program(const struct db *db, const char *names, const char *more, c
     if (!found) {
         error_record(err, ERROR_FAILED, "cannot find the program '%.*s' on the target",
                      (int)strcspn(names, " "), names);
-        return error_hint(err, "Install the package %s.", package);
+        SCOPED(mem_free) char *system = link_os_release(db->fixture->link);
+        SCOPED(mem_free) char *name = packages_named(system, package);
+
+        return error_hint(err, "Install the package %s.", name);
     }
     *out = found;
     return true;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "workload/db/db.h"
+#include "workload/db/setting_rules.h"
 
 /* A private server and its clients all work in its data folder, and meet at a socket there. This
  * name for the folder fits a socket address however deep the scratch space is. */
@@ -15,10 +16,11 @@ struct db_kind {
     const char *driver;  /* sysbench's */
     uint16_t default_port;
     int stop_signal;
-    bool has_schemas;           /* inside a database; otherwise a schema is a database */
-    const char *socket_name;    /* once it listens; the port follows a name that ends in a dot */
-    const char *stale_locks;    /* files that a killed server leaves, with spaces between */
-    const char *owned_settings; /* that a user's file cannot set, with spaces between */
+    bool has_schemas;        /* inside a database; otherwise a schema is a database */
+    const char *socket_name; /* once it listens; the port follows a name that ends in a dot */
+    const char *stale_locks; /* files that a killed server leaves, with spaces between */
+    const char *groups; /* of a configuration file, that the server reads; NULL if it has none */
+    const struct setting_rule *setting_rules;
     uint32_t page_bytes;
     uint64_t least_cache_bytes;
     uint64_t base_memory_bytes, connection_memory_bytes; /* beyond the cache */
@@ -37,6 +39,8 @@ struct db_kind {
     void (*describe_server)(const struct db_server *server, struct job *job);
     void (*describe_sql)(const struct db_server *server, struct job *job);
     void (*describe_tool)(const struct db_server *server, bool tcp, struct job *job);
+    /* After a query failed: whether the server may be on its way up, so that waiting could help. */
+    bool (*may_be_starting)(const struct db_server *server);
     /* The start of the server's configuration file. */
     void (*default_settings)(const struct db_server *server, struct buf *out);
     /* SQL that brings the rows of a sysbench table up to id `last` into the cache. */
@@ -52,7 +56,8 @@ extern const struct db_kind db_mariadb, db_mysql, db_postgres;
 bool db_kind_find(const char *name, const struct db_kind **out, struct error *err);
 
 /* Looks beside the server's program, if that is known, then on PATH, then in `more`. `names` has
- * spaces between alternatives. If there is none, the error names `package`. */
+ * spaces between alternatives. If there is none, the error names `package`, which is Debian's name.
+ */
 bool db_find_program(const struct db *db, const char *names, const char *more, const char *package,
                      char **out, struct error *err);
 /* Sets db->version to what `program --version` says. */

@@ -1,10 +1,11 @@
 /* MariaDB and MySQL. */
 #include <inttypes.h>
 #include <signal.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "base/text.h"
-#include "workload/db/kind.h"
+#include "workload/db/client.h"
 
 #define SOCKET_NAME "server.sock"
 
@@ -38,12 +39,13 @@ static bool find_mysql(struct db *db, struct error *err)
         if (strstr(db->version, "MariaDB")) {
             error_record(err, ERROR_FAILED, "%s is MariaDB, not MySQL", db->server_program);
             return error_hint(err,
-                              "Use --param db=mariadb, or install the package %s and put its "
+                              "Use --param db=mariadb with MariaDB 10.5 or later, or install the "
+                              "package %s and put its "
                               "mysqld first on PATH.",
                               db->kind->package);
         }
     }
-    return find_client(db, "mysql mariadb", "mysql-client or mariadb-client-core", err);
+    return find_client(db, "mysql mariadb", "mysql-client", err);
 }
 
 static bool write_logins(const struct db *db, struct error *err)
@@ -64,6 +66,8 @@ static bool write_logins(const struct db *db, struct error *err)
         buf_putc(&client, *at);
     }
     buf_printf(&client, "%c\n", quote);
+    /* From 11.4 it would refuse a server without TLS, which sysbench accepts. */
+    buf_puts(&client, "[client-mariadb]\nskip-ssl-verify-server-cert\n");
     return db_write_file(db, "sysbench.login", sysbench, err) &&
            db_write_file(db, "client.login", buf_str(&client), err);
 }
@@ -130,7 +134,7 @@ static void mariadb_settings(const struct db_server *server, struct buf *out)
 static void mysql_settings(const struct db_server *server, struct buf *out)
 {
     default_settings(server, out);
-    buf_puts(out, "secure_file_priv = NULL\n");
+    buf_puts(out, "secure_file_priv = NULL\ntls_version = ''\n");
     buf_printf(out, "loose_innodb_redo_log_capacity = %" PRIu64 "\n", db_log_bytes(server->db));
     /* MySQL rounds the pool up to whole chunks, which are 128M by default. */
     buf_printf(out, "innodb_buffer_pool_chunk_size = %" PRIu64 "M\n",
@@ -198,6 +202,32 @@ static void describe_sql(const struct db_server *server, struct job *job)
         strlist_addf(&job->argv, "--database=%s", database_of(server->db));
 }
 
+/* The client's exit status is always 1, but it prints the error's number. */
+static bool may_be_starting(const struct db_server *server)
+{
+    enum {
+        TOO_MANY = 1040,
+        NOT_IN_CLUSTER = 1047,
+        SHUTTING_DOWN = 1053,
+        NO_SOCKET = 2002,
+        NO_PORT = 2003,
+        NO_HOST = 2005,
+        GONE = 2006,
+        LOST = 2013
+    };
+    static const long passing[] = {TOO_MANY, NOT_IN_CLUSTER, SHUTTING_DOWN, NO_SOCKET,
+                                   NO_PORT,  NO_HOST,        GONE,          LOST};
+    SCOPED(mem_free) char *said = db_client_complaint(server);
+    const char *error = strstr(said, "ERROR ");
+    const long number = error ? strtol(error + strlen("ERROR "), NULL, 10) : 0;
+
+    for (size_t i = 0; i < COUNT_OF(passing); i++) {
+        if (number == passing[i])
+            return true;
+    }
+    return false;
+}
+
 static void describe_tool(const struct db_server *server, bool tcp, struct job *job)
 {
     strlist_addf(&job->argv, "--config-file=%s/sysbench.login", server->db->dir);
@@ -213,23 +243,22 @@ static void scan_sql(const char *table, uint64_t last, struct buf *out)
                table, table + strcspn(table, "0123456789"), last, table, last);
 }
 
-#define INNODB_KIND                                                                                \
-    .driver = "mysql", .default_port = 3306, .stop_signal = SIGTERM, .socket_name = SOCKET_NAME,   \
-    .stale_locks = SOCKET_NAME " " SOCKET_NAME ".lock server.pid",                                 \
-    .owned_settings = "datadir socket port bind_address user pid_file log_error tmpdir init_file " \
-                      "innodb_buffer_pool_size skip_networking skip_grant_tables daemonize "       \
-                      "extra_port admin_address !include !includedir",                             \
-    .page_bytes = 16384, .least_cache_bytes = 8 << 20, .connection_memory_bytes = 1 << 20,         \
-    .data_bytes_sql = "SELECT SUM(data_length + index_length) FROM information_schema.tables "     \
-                      "WHERE table_schema = DATABASE();",                                          \
-    .cache_bytes_sql = "SELECT @@innodb_buffer_pool_size;",                                        \
-    .misses_sql = "SHOW GLOBAL STATUS LIKE 'Innodb_buffer_pool_reads';",                           \
-    .write_logins = write_logins, .describe_sql = describe_sql, .describe_tool = describe_tool,    \
+#define INNODB_KIND                                                                              \
+    .driver = "mysql", .default_port = 3306, .stop_signal = SIGTERM, .socket_name = SOCKET_NAME, \
+    .stale_locks = SOCKET_NAME " " SOCKET_NAME ".lock server.pid",                               \
+    .setting_rules = innodb_setting_rules, .may_be_starting = may_be_starting,                   \
+    .page_bytes = 16384, .least_cache_bytes = 8 << 20, .connection_memory_bytes = 1 << 20,       \
+    .data_bytes_sql = "SELECT SUM(data_length + index_length) FROM information_schema.tables "   \
+                      "WHERE table_schema = DATABASE();",                                        \
+    .cache_bytes_sql = "SELECT @@innodb_buffer_pool_size;",                                      \
+    .misses_sql = "SHOW GLOBAL STATUS LIKE 'Innodb_buffer_pool_reads';",                         \
+    .write_logins = write_logins, .describe_sql = describe_sql, .describe_tool = describe_tool,  \
     .scan_sql = scan_sql
 
 const struct db_kind db_mariadb = {
     .name = "mariadb",
     .package = "mariadb-server-core",
+    .groups = "mysqld server mariadb mariadbd client-server galera",
     .base_memory_bytes = 128 << 20,
     .base_disk_bytes = 48 << 20,
     .find = find_mariadb,
@@ -242,6 +271,7 @@ const struct db_kind db_mariadb = {
 const struct db_kind db_mysql = {
     .name = "mysql",
     .package = "mysql-server",
+    .groups = "mysqld server mysql_cluster",
     .base_memory_bytes = 400 << 20,
     .base_disk_bytes = 200 << 20,
     .find = find_mysql,

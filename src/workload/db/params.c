@@ -3,8 +3,9 @@
 #include "base/text.h"
 #include "base/units.h"
 #include "workload/db/address.h"
+#include "workload/db/config_file.h"
+#include "workload/db/kind.h"
 #include "workload/db/room.h"
-#include "workload/db/settings.h"
 
 #define LEAST_TIME_S 0.01
 #define MOST_TIME_S 86400.0
@@ -70,7 +71,7 @@ bool db_params_parse(const struct workload_case *a_case, const char *cache_param
                      struct db_params *out, struct error *err)
 {
     const char *kind = db_param(a_case, "db"), *cpus = db_param(a_case, "client-cpus");
-    SCOPED(buf_release) struct buf settings = {0};
+    SCOPED(config_file_release) struct config_file settings = {0};
 
     *out = (struct db_params){.server = db_param(a_case, "server"),
                               .password_file = db_param(a_case, "password-file"),
@@ -86,5 +87,5 @@ bool db_params_parse(const struct workload_case *a_case, const char *cache_param
     if (!db_cache_parse(db_param(a_case, cache_param), &out->cache, err))
         return error_wrap(err, "%s", cache_param);
     return (!cpus || placement_parse(cpus, &out->client_cpus, err)) &&
-           (!out->config_file || db_settings_read(out->config_file, &settings, err));
+           (!out->config_file || config_file_read(out->config_file, &settings, err));
 }

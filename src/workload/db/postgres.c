@@ -6,6 +6,7 @@
 
 #include "base/text.h"
 #include "link/files.h"
+#include "link/jobs.h"
 #include "workload/db/client.h"
 
 #define TOOL_NAME "ktoll-load"
@@ -41,7 +42,8 @@ static bool find(struct db *db, struct error *err)
          !db_find_program(db, "initdb", more, package, &db->init_program, err) ||
          !db_read_version(db, db->server_program, err)))
         return false;
-    return db_find_program(db, "psql", more, "postgresql-client", &db->sql_program, err);
+    return db_find_program(db, "psql", more, "postgresql-client", &db->sql_program, err) &&
+           db_find_program(db, "pg_isready", more, "postgresql-client", &db->ping_program, err);
 }
 
 static bool write_logins(const struct db *db, struct error *err)
@@ -134,6 +136,22 @@ static void describe_sql(const struct db_server *server, struct job *job)
     add_endpoint(server, false, job);
 }
 
+/* psql has one exit status for every connection that fails. */
+static bool may_be_starting(const struct db_server *server)
+{
+    enum { REJECTS = 1, SILENT = 2, PING_S = 30 };
+    const struct workload_fixture *fixture = server->db->fixture;
+    SCOPED(job_release) struct job job = {.timeout_s = service_patience(fixture, PING_S)};
+    SCOPED(job_result_release) struct job_result result = {0};
+    struct error ignored;
+
+    db_job(server, NULL, &job);
+    strlist_add_all(&job.argv, server->db->ping_program, "--quiet", NULL);
+    add_endpoint(server, false, &job);
+    return link_run(fixture->link, &job, 1, NULL, &result, NULL, &ignored) &&
+           result.end == JOB_EXITED && (result.status == REJECTS || result.status == SILENT);
+}
+
 static void describe_tool(const struct db_server *server, bool tcp, struct job *job)
 {
     static const char *const variables[][2] = {
@@ -201,10 +219,7 @@ const struct db_kind db_postgres = {
     .has_schemas = true,
     .socket_name = ".s.PGSQL.",
     .stale_locks = "postmaster.pid .s.PGSQL.5432 .s.PGSQL.5432.lock",
-    .owned_settings = "data_directory hba_file ident_file external_pid_file listen_addresses port "
-                      "unix_socket_directories shared_buffers logging_collector log_destination "
-                      "lc_messages archive_mode archive_command include include_dir "
-                      "include_if_exists",
+    .setting_rules = postgres_setting_rules,
     .page_bytes = 8192,
     .least_cache_bytes = 1 << 20,
     .base_memory_bytes = 48 << 20,
@@ -230,6 +245,7 @@ const struct db_kind db_postgres = {
     .describe_server = describe_server,
     .describe_sql = describe_sql,
     .describe_tool = describe_tool,
+    .may_be_starting = may_be_starting,
     .default_settings = default_settings,
     .scan_sql = scan_sql,
     .list_buffered_files = list_buffered_files,

@@ -58,22 +58,38 @@ static char *socket_path(const struct db_server *server)
                        server->port ? server->port : kind->default_port);
 }
 
-/* Learns the size that the server gave its cache. */
-static bool answers(void *context, struct error *err)
+static bool learn_cache_size(struct db_server *server, struct error *err)
 {
-    struct db_server *server = context;
-    SCOPED(mem_free) char *socket = server->dir ? socket_path(server) : NULL;
-    struct remote_info info = {.kind = REMOTE_OTHER};
     double cache_bytes;
 
-    if (socket && !link_stat(link_of(server), socket, &info, err))
-        return false;
-    if (info.kind == REMOTE_MISSING)
-        return error_set(err, ERROR_FAILED, "it has not opened its socket");
     if (!db_query_number(server, server->db->kind->cache_bytes_sql, &cache_bytes, err))
         return false;
     server->cache_bytes = (uint64_t)cache_bytes;
     return true;
+}
+
+static enum readiness answers(void *context, struct error *err)
+{
+    struct db_server *server = context;
+    SCOPED(mem_free) char *socket = server->dir ? socket_path(server) : NULL;
+    struct remote_info info = {.kind = REMOTE_OTHER};
+
+    if (socket && !link_stat(link_of(server), socket, &info, err))
+        return SERVICE_FAILED;
+    if (info.kind == REMOTE_MISSING) {
+        error_record(err, ERROR_FAILED, "it has not opened its socket");
+        return SERVICE_NOT_YET;
+    }
+    /* Twice, since it may have come up between the query and the question why that failed. */
+    for (int tries = 0; tries < 2; tries++) {
+        if (learn_cache_size(server, err))
+            return SERVICE_READY;
+        if (err->kind != ERROR_FAILED || link_is_broken(link_of(server)))
+            break;
+        if (server->db->kind->may_be_starting(server))
+            return SERVICE_NOT_YET;
+    }
+    return SERVICE_FAILED;
 }
 
 bool db_server_create(struct db *db, struct db_server *server, struct error *err)
@@ -103,11 +119,13 @@ static bool has_just_booted(struct link *link)
 
 bool db_server_reach(struct db *db, struct db_server *server, struct error *err)
 {
+    struct service_wait wait = {db->fixture, db->kind->name, clock_now()};
+
     *server = (struct db_server){.db = db};
-    while (!answers(server, err)) {
-        if (err->kind != ERROR_FAILED || db_login_was_refused(server) ||
-            !has_just_booted(link_of(server)))
+    for (enum readiness state; (state = answers(server, err)) != SERVICE_READY;) {
+        if (state == SERVICE_FAILED || !has_just_booted(link_of(server)))
             return error_wrap(err, "cannot log in to %s", db->params->server);
+        service_show_wait(&wait, err);
         if (!clock_sleep(1, err))
             return false;
     }
@@ -148,8 +166,13 @@ bool db_visit_await(struct workload_visit *visit, struct error *err)
 
     if (!db_is_private(db))
         return db_server_reach(db, server, err);
-    if (!service_await(&server->service, answers, server, err))
+    if (!service_await(&server->service, answers, server, err)) {
+        if (db->params->config_file && err->kind == ERROR_FAILED)
+            error_add_line(
+                err, "Look in %s for a line that this server refuses: it started without them.",
+                db->params->config_file);
         return false;
+    }
     const double wanted = (double)db->cache_bytes, actual = (double)server->cache_bytes;
 
     if (fabs(actual / wanted - 1) > 0.05)

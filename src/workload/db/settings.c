@@ -1,74 +1,164 @@
 #include "workload/db/settings.h"
 
-#include <ctype.h>
+#include <fnmatch.h>
+#include <stdlib.h>
 #include <string.h>
 
-#include "base/file.h"
 #include "base/text.h"
 #include "link/files.h"
 
-enum { MOST_BYTES = 1 << 20 };
+static const char *const reasons[SETTING_FATE_COUNT] = {
+    [SETTING_OURS] = "ktoll chooses the paths, addresses, messages and cache size",
+    [SETTING_TLS] = "the server has no TLS",
+    [SETTING_NEEDS_OTHERS] = "it has no peers, archive, keys, locales or data of yours",
+    [SETTING_FIXED] = "its data folder is made with the defaults",
+    [SETTING_NO_HUGE_PAGES] = "the target has no huge pages reserved",
+    [SETTING_OTHER_GROUP] = "this server does not read the group",
+    [SETTING_UNREAD] = "there is nothing to read there, on the machine where ktoll runs",
+};
 
-bool db_settings_read(const char *path, struct buf *out, struct error *err)
+static bool matches(const char *patterns, const char *name)
 {
-    if (!file_read(path, MOST_BYTES + 1, out, err)) {
-        err->kind = ERROR_USAGE;
-        return error_wrap(err, "server-config");
+    SCOPED(strlist_release) struct strlist list = {0};
+
+    strlist_split(&list, patterns, " ");
+    for (size_t i = 0; i < list.count; i++) {
+        if (fnmatch(list.items[i], name, 0) == 0)
+            return true;
     }
-    if (out->size > MOST_BYTES || strlen(buf_str(out)) != out->size)
-        return error_set(err, ERROR_USAGE, "server-config: '%s' is not a configuration file", path);
-    return true;
+    return false;
 }
 
-static char *plain_name(const char *line, size_t size)
+/* [mysqld-8.0] is for that series alone. */
+static bool server_reads(const struct db *db, const char *group)
 {
-    char *name = text_copy_n(line, size);
+    const char *dash = group ? strrchr(group, '-') : NULL;
 
-    for (char *at = name; *at; at++)
-        *at = (char)(*at == '-' ? '_' : tolower((unsigned char)*at));
-    return name;
-}
-
-void db_settings_filter(const struct db_kind *kind, const char *text, struct buf *kept,
-                        struct strlist *dropped)
-{
-    SCOPED(strlist_release) struct strlist lines = {0};
-    SCOPED(strlist_release) struct strlist owned = {0};
-
-    strlist_split(&lines, text, "\n");
-    strlist_split(&owned, kind->owned_settings, " ");
-    for (size_t i = 0; i < lines.count; i++) {
-        const char *line = text_trim(lines.items[i]);
-        const size_t name_size = strcspn(line, "= \t");
-        const char *value = line + name_size + strspn(line + name_size, "= \t'\"");
-        SCOPED(mem_free) char *name = plain_name(line, name_size);
-        const char *bare = text_starts(name, "loose_") ? name + strlen("loose_") : name;
-
-        if (!*line || *line == '#' || *line == ';')
-            continue;
-        if (strlist_find(&owned, bare, NULL) || *value == '/')
-            strlist_intern(dropped, bare);
-        else
-            buf_printf(kept, "%s\n", line);
-    }
-}
-
-static bool add_users_settings(const struct db *db, struct buf *out, struct error *err)
-{
-    SCOPED(buf_release) struct buf text = {0};
-    SCOPED(buf_release) struct buf names = {0};
-    SCOPED(strlist_release) struct strlist dropped = {0};
-
-    if (!db_settings_read(db->params->config_file, &text, err))
+    if (!group || !db->kind->groups || matches(db->kind->groups, group))
+        return true;
+    if (!dash || !strchr(dash, '.') || !text_starts(db->version, dash + 1) ||
+        db->version[strlen(dash + 1)] != '.')
         return false;
-    db_settings_filter(db->kind, buf_str(&text), out, &dropped);
-    strlist_join(&names, &dropped, ", ");
-    if (dropped.count)
+    SCOPED(mem_free) char *program = text_copy_n(group, (size_t)(dash - group));
+    return matches(db->kind->groups, program);
+}
+
+static struct setting_rule rule_for(const struct db_kind *kind, const struct config_line *line)
+{
+    const char *name = line->name;
+    struct setting_rule found = {0};
+
+    if (matches("skip_* disable_* enable_*", name))
+        name = strchr(name, '_') + 1;
+    for (const struct setting_rule *rule = kind->setting_rules; rule->names && !found.names;
+         rule++) {
+        if (matches(rule->names, name))
+            found = *rule;
+    }
+    if (name != line->name)
+        found.becomes = NULL;
+    if (found.fate == SETTING_KEPT && !found.becomes && matches("/* ~/* ../* ./*/*", line->value))
+        found.fate = SETTING_OURS;
+    return found;
+}
+
+static bool demands(const char *value)
+{
+    SCOPED(mem_free) char *word = text_copy_n(value, strcspn(value, " \t#'"));
+
+    return matches("[Oo][Nn] [Tt][Rr][Uu][Ee] [Yy][Ee][Ss] 1", word);
+}
+
+static void describe_left_out(const struct strlist *names, struct buf *out)
+{
+    for (size_t fate = 0; fate < SETTING_FATE_COUNT; fate++) {
+        if (!names[fate].count)
+            continue;
+        buf_puts(out, out->size ? "; " : "");
+        strlist_join(out, &names[fate], ", ");
+        buf_printf(out, " (%s)", reasons[fate]);
+    }
+}
+
+void db_settings_sort(struct db *db, const struct config_file *file, bool has_huge_pages,
+                      struct buf *left_out)
+{
+    struct strlist names[SETTING_FATE_COUNT] = {0};
+
+    for (size_t i = 0; i < file->lines.count; i++) {
+        const struct config_line *line = &file->lines.items[i];
+        struct setting_rule rule = rule_for(db->kind, line);
+
+        if (rule.fate == SETTING_NO_HUGE_PAGES && (has_huge_pages || !demands(line->value)))
+            rule.fate = SETTING_KEPT;
+        if (!server_reads(db, line->group)) {
+            SCOPED(mem_free) char *header = text_format("[%s]", line->group);
+
+            strlist_intern(&names[SETTING_OTHER_GROUP], header);
+        } else if (reasons[rule.fate]) {
+            strlist_intern(&names[rule.fate], line->name);
+        } else {
+            buf_printf(&db->settings.lines, "%s\n", rule.becomes ? rule.becomes : line->text);
+            if (rule.fate == SETTING_SHAPES_DATA)
+                buf_printf(&db->settings.for_loading, "%s\n", line->text);
+            if (rule.displaces)
+                strlist_intern(&db->settings.displaced, rule.displaces);
+        }
+    }
+    strlist_extend(&names[SETTING_UNREAD], &file->unread);
+    describe_left_out(names, left_out);
+    for (size_t fate = 0; fate < SETTING_FATE_COUNT; fate++)
+        strlist_release(&names[fate]);
+}
+
+bool db_settings_adopt(struct db *db, struct error *err)
+{
+    SCOPED(config_file_release) struct config_file file = {0};
+    SCOPED(buf_release) struct buf meminfo = {0};
+    SCOPED(buf_release) struct buf left_out = {0};
+
+    if (!db->params->config_file)
+        return true;
+    if (!config_file_read(db->params->config_file, &file, err) ||
+        !link_read(db->fixture->link, "/proc/meminfo", 1 << 16, &meminfo, err))
+        return false;
+    SCOPED(mem_free) char *huge_pages = text_field(buf_str(&meminfo), "HugePages_Total");
+
+    db_settings_sort(db, &file, huge_pages && !text_equal(huge_pages, "0"), &left_out);
+    strlist_join(&db->settings.sources, &file.files, ", ");
+    if (left_out.size)
         notes_add(db->fixture->notes, "server-config-ignored",
-                  "These settings of %s were left out, since ktoll chooses the server's paths, "
-                  "addresses and cache size: %s.",
-                  db->params->config_file, buf_str(&names));
+                  "These lines of %s were left out: %s.", db->params->config_file,
+                  buf_str(&left_out));
     return true;
+}
+
+void db_settings_release(struct db_settings *settings)
+{
+    buf_release(&settings->lines);
+    buf_release(&settings->for_loading);
+    buf_release(&settings->sources);
+    strlist_release(&settings->displaced);
+}
+
+void db_settings_compose(const struct db_server *server, struct buf *out)
+{
+    const struct db *db = server->db;
+    SCOPED(buf_release) struct buf text = {0};
+    SCOPED(strlist_release) struct strlist defaults = {0};
+
+    db->kind->default_settings(server, &text);
+    strlist_split(&defaults, buf_str(&text), "\n");
+    for (size_t i = 0; i < defaults.count; i++) {
+        SCOPED(mem_free)
+        char *name = text_copy_n(defaults.items[i], strcspn(defaults.items[i], " "));
+
+        if (server->is_loading || !strlist_find(&db->settings.displaced, name, NULL))
+            buf_printf(out, "%s\n", defaults.items[i]);
+    }
+    if (db->needs.settings)
+        buf_puts(out, db->needs.settings);
+    buf_puts(out, buf_str(server->is_loading ? &db->settings.for_loading : &db->settings.lines));
 }
 
 bool db_settings_write(const struct db_server *server, struct error *err)
@@ -77,10 +167,6 @@ bool db_settings_write(const struct db_server *server, struct error *err)
     SCOPED(mem_free) char *path = text_format("%s.conf", server->dir);
     SCOPED(buf_release) struct buf text = {0};
 
-    db->kind->default_settings(server, &text);
-    if (db->needs.settings)
-        buf_puts(&text, db->needs.settings);
-    if (db->params->config_file && !server->is_loading && !add_users_settings(db, &text, err))
-        return false;
+    db_settings_compose(server, &text);
     return link_write(db->fixture->link, path, buf_str(&text), text.size, 0600, db->uid, err);
 }

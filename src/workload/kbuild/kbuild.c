@@ -125,7 +125,7 @@ static void explain_log(struct link *link, const char *path, struct error *err)
     struct error unreadable;
 
     if (path && link_read_tail(link, path, MOST_LOG, &log, &unreadable))
-        kbuild_explain_log(buf_str(&log), err);
+        kbuild_explain_log(link, buf_str(&log), err);
 }
 
 static const char *config_of(const struct workload_fixture *fixture)

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/packages.h"
 #include "base/text.h"
 #include "base/units.h"
 #include "link/files.h"
@@ -26,11 +27,19 @@ static bool has_program(const struct workload_fixture *fixture, const char *prog
     return true;
 }
 
-static bool refuse_for_lack_of(const char *programs, const char *packages, struct error *err)
+static bool advise(struct link *link, const char *packages, struct error *err)
 {
-    return error_set(err, ERROR_FAILED,
-                     "kbuild needs %s, which the target lacks\nOn Debian: apt-get install %s",
-                     programs, packages);
+    SCOPED(mem_free) char *system = link_os_release(link);
+    SCOPED(mem_free) char *command = packages_command(system, packages);
+
+    return error_hint(err, "To get what the build needs, run as root: %s", command);
+}
+
+static bool refuse_for_lack_of(struct link *link, const char *programs, const char *packages,
+                               struct error *err)
+{
+    error_record(err, ERROR_FAILED, "kbuild needs %s, which the target lacks", programs);
+    return advise(link, packages, err);
 }
 
 bool kbuild_need_program(const struct workload_fixture *fixture, const char *program,
@@ -39,7 +48,7 @@ bool kbuild_need_program(const struct workload_fixture *fixture, const char *pro
     bool found;
 
     return has_program(fixture, program, &found, err) &&
-           (found || refuse_for_lack_of(program, package, err));
+           (found || refuse_for_lack_of(fixture->link, program, package, err));
 }
 
 bool kbuild_need_toolchain(const struct workload_fixture *fixture, struct error *err)
@@ -61,7 +70,8 @@ bool kbuild_need_toolchain(const struct workload_fixture *fixture, struct error 
         buf_printf(&programs, "%s%s", programs.size ? ", " : "", tools[i].program);
         buf_printf(&packages, "%s%s", packages.size ? " " : "", tools[i].package);
     }
-    return programs.size == 0 || refuse_for_lack_of(buf_str(&programs), buf_str(&packages), err);
+    return programs.size == 0 ||
+           refuse_for_lack_of(fixture->link, buf_str(&programs), buf_str(&packages), err);
 }
 
 static bool refuse_for_room(const char *purpose, uint64_t needed, const char *where, uint64_t free,
@@ -148,30 +158,33 @@ bool kbuild_fit(struct workload_fixture *fixture, uint64_t output_bytes, uint64_
     return true;
 }
 
-#define INSTALL(package) "The build needs a package; on Debian: apt-get install " package
-
-void kbuild_explain_log(const char *log_text, struct error *err)
+void kbuild_explain_log(struct link *link, const char *log_text, struct error *err)
 {
     static const struct {
-        const char *sign, *remedy;
+        const char *sign, *remedy, *package;
     } causes[] = {
-        {"elf.h: No such file", INSTALL("libelf-dev")},
-        {"error: openssl/", INSTALL("libssl-dev")},
-        {"openssl: not found", INSTALL("openssl")},
-        {"pahole) is not available", INSTALL("pahole")},
-        {"perl: not found", INSTALL("perl")},
-        {"python3: not found", INSTALL("python3")},
-        {"cpio: not found", INSTALL("cpio")},
-        {"xz: not found", INSTALL("xz-utils")},
-        {"zstd: not found", INSTALL("zstd")},
-        {"lz4: not found", INSTALL("lz4")},
-        {"lz4c: not found", INSTALL("lz4")},
+        {"elf.h: No such file", .package = "libelf-dev"},
+        {"error: openssl/", .package = "libssl-dev"},
+        {"openssl: not found", .package = "openssl"},
+        {"pahole) is not available", .package = "pahole"},
+        {"perl: not found", .package = "perl"},
+        {"python3: not found", .package = "python3"},
+        {"cpio: not found", .package = "cpio"},
+        {"xz: not found", .package = "xz-utils"},
+        {"zstd: not found", .package = "zstd"},
+        {"lz4: not found", .package = "lz4"},
+        {"lz4c: not found", .package = "lz4"},
         {".pem', needed by", "The configuration names a distribution's keys. Empty "
                              "CONFIG_SYSTEM_TRUSTED_KEYS and CONFIG_SYSTEM_REVOCATION_KEYS in it."},
         {"No space left on device", "Make room, or choose another disk with --scratch DIR."},
     };
 
-    for (size_t i = 0; i < COUNT_OF(causes); i++)
-        if (strstr(log_text, causes[i].sign))
+    for (size_t i = 0; i < COUNT_OF(causes); i++) {
+        if (!strstr(log_text, causes[i].sign))
+            continue;
+        if (causes[i].package)
+            advise(link, causes[i].package, err);
+        else
             error_add_line(err, "%s", causes[i].remedy);
+    }
 }

@@ -18,4 +18,4 @@ bool kbuild_fit(struct workload_fixture *fixture, uint64_t output_bytes, uint64_
                 struct error *err);
 
 /* Adds the remedy for whatever a failed make's output shows to be missing. */
-void kbuild_explain_log(const char *log_text, struct error *err);
+void kbuild_explain_log(struct link *link, const char *log_text, struct error *err);

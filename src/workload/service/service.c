@@ -1,6 +1,7 @@
 #include "workload/service/service.h"
 
 #include <math.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -14,6 +15,8 @@
 enum {
     START_S = 600, /* recovery after a crash included */
     STOP_S = 600,
+    SHOW_AFTER_S = 5,
+    SHOW_EVERY_S = 60,
     EMULATION_SLOWDOWN = 40,
     FIRST_PORT = 20000,
     PORT_COUNT = 12000, /* ends below the kernel's ephemeral range */
@@ -37,60 +40,87 @@ bool service_start(struct service *service, struct workload_visit *visit, struct
     return true;
 }
 
-/* *ending is new, or NULL while the server runs. */
-static bool wait_for_end(const struct service *service, double seconds, char **ending,
+struct ending {
+    bool has_come, is_clean;
+    char text[96]; /* follows "the server" */
+};
+
+static bool wait_for_end(const struct service *service, double seconds, struct ending *out,
                          struct error *err)
 {
     SCOPED(job_result_release) struct job_result result = {0};
 
     if (!link_wait(service->fixture->link, service->handle, seconds, &result, err))
         return false;
+    *out = (struct ending){result.end != JOB_RUNNING, job_succeeded(&result), "is still running"};
     if (result.end == JOB_SIGNALLED)
-        *ending =
-            text_format("was killed by signal %d (%s)", result.status, strsignal(result.status));
-    else if (result.end != JOB_RUNNING)
-        *ending = text_format("exited with status %d", result.status);
+        snprintf(out->text, sizeof out->text, "was killed by signal %d (%s)", result.status,
+                 strsignal(result.status));
+    else if (out->has_come)
+        snprintf(out->text, sizeof out->text, "exited with status %d", result.status);
     return true;
 }
 
-static bool fail_as_ended(const struct service *service, const char *ending, struct error *err)
+static bool fail_as_ended(const struct service *service, const struct ending *ending,
+                          struct error *err)
 {
-    error_record(err, ERROR_FAILED, "the %s server %s", service->program, ending);
-    if (text_equal(ending, "exited with status 0"))
+    error_record(err, ERROR_FAILED, "the %s server %s", service->program, ending->text);
+    if (ending->is_clean)
         error_add_line(err, "A server must stay in the foreground, and not become a daemon.");
     return link_add_log_tail(service->fixture->link, service->log, err);
 }
 
 bool service_require_running(const struct service *service, struct error *err)
 {
-    SCOPED(mem_free) char *ending = NULL;
+    struct ending ending;
 
     return wait_for_end(service, 0, &ending, err) &&
-           (!ending || fail_as_ended(service, ending, err));
+           (!ending.has_come || fail_as_ended(service, &ending, err));
+}
+
+void service_show_wait(struct service_wait *wait, const struct error *why_not)
+{
+    const double waited = clock_now() - wait->started;
+    const double first_s = wait->fixture->basis == BASIS_HARDWARE ? SHOW_AFTER_S : SHOW_EVERY_S;
+
+    if (waited < fmax(first_s, fmin(3 * wait->shown_after_s, wait->shown_after_s + SHOW_EVERY_S)))
+        return;
+    SCOPED(mem_free) char *reason = text_one_line(why_not->message);
+
+    wait->shown_after_s = waited;
+    observer_say(wait->fixture->observer, "Waiting for the %s server, %.0f s so far: %.400s",
+                 wait->program, waited, reason);
 }
 
 bool service_await(const struct service *service,
-                   bool (*is_ready)(void *context, struct error *err), void *context,
+                   enum readiness (*is_ready)(void *context, struct error *err), void *context,
                    struct error *err)
 {
     struct link *link = service->fixture->link;
-    const double started = clock_now();
+    struct service_wait wait = {service->fixture, service->program, clock_now()};
+    const double most_s =
+        service_patience(service->fixture, service->start_s > 0 ? service->start_s : START_S);
 
-    while (!is_ready(context, err)) {
-        const double waited = clock_now() - started;
-        SCOPED(mem_free) char *ending = NULL;
+    for (enum readiness state; (state = is_ready(context, err)) != SERVICE_READY;) {
+        const double waited = clock_now() - wait.started;
+        const bool pauses = state == SERVICE_NOT_YET && waited <= most_s;
+        struct ending ending;
 
-        if (err->kind != ERROR_FAILED || link_is_broken(link))
+        if (err->kind != ERROR_FAILED || link_is_broken(link) ||
+            !wait_for_end(service, pauses ? fmin(0.003 + waited / 50, 1) : 0, &ending, err))
             return false;
-        if (waited >
-            service_patience(service->fixture, service->start_s > 0 ? service->start_s : START_S)) {
-            error_prefix(err, "the %s server is not ready after %.0f s", service->program, waited);
-            return link_add_log_tail(link, service->log, err);
+        if (ending.has_come)
+            return fail_as_ended(service, &ending, err);
+        if (pauses) {
+            service_show_wait(&wait, err);
+            continue;
         }
-        if (!wait_for_end(service, fmin(0.003 + waited / 50, 1), &ending, err))
-            return false;
-        if (ending)
-            return fail_as_ended(service, ending, err);
+        if (state == SERVICE_FAILED)
+            error_prefix(err, "the %s server runs, but cannot be used", service->program);
+        else
+            error_prefix(err, "the %s server is not ready after %.0f s", service->program, waited);
+        error_add_line(err, "The server is still running.");
+        return link_add_log_tail(link, service->log, err);
     }
     return true;
 }
@@ -115,15 +145,14 @@ bool service_read_cost(const struct service *service, struct service_cost *out, 
 
 bool service_explain(const struct service *service, struct error *err)
 {
-    SCOPED(mem_free) char *ending = NULL;
+    struct ending ending;
     struct error ignored;
 
     /* Its clients may notice its end before its parent does. */
     if (!service->handle || err->kind != ERROR_FAILED ||
         !wait_for_end(service, 0.2, &ending, &ignored))
         return false;
-    error_add_line(err, "The %s server %s.", service->program,
-                   ending ? ending : "is still running");
+    error_add_line(err, "The %s server %s.", service->program, ending.text);
     return link_add_log_tail(service->fixture->link, service->log, err);
 }
 

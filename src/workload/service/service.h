@@ -17,14 +17,30 @@ struct service {
         stop_s; /* the longest waits, on real hardware; 0 is long enough for a database */
 };
 
+/* The last two come with an error that says why. */
+enum readiness {
+    SERVICE_READY,
+    SERVICE_NOT_YET,
+    SERVICE_FAILED, /* in a way that no wait can cure */
+};
+
+/* The caller sets the first three. */
+struct service_wait {
+    const struct workload_fixture *fixture;
+    const char *program;
+    double started;
+    double shown_after_s;
+};
+
 /* Starts `job` without waiting: under the variant of `visit`, or with NULL under none. */
 bool service_start(struct service *service, struct workload_visit *visit, struct job *job,
                    struct error *err);
-/* Asks `is_ready` until it succeeds, the server ends or time runs out. ERROR_FAILED is "not yet".
- */
+/* Asks `is_ready` until the answer is final, the server ends or time runs out. */
 bool service_await(const struct service *service,
-                   bool (*is_ready)(void *context, struct error *err), void *context,
+                   enum readiness (*is_ready)(void *context, struct error *err), void *context,
                    struct error *err);
+/* Once a wait has grown long, and from time to time after that: tells the user `why_not`. */
+void service_show_wait(struct service_wait *wait, const struct error *why_not);
 /* Fails, with the end of its log, if its first process has ended. */
 bool service_require_running(const struct service *service, struct error *err);
 /* For PURPOSE_IN_TURNS: the client's clock starts at this text in its output, or with NULL at once.
