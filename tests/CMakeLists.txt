@@ -66,6 +66,7 @@ foreach(kind ${test_kinds})
 endforeach()
 
 if(TEST full/test_source)
-  set_tests_properties(full/test_source PROPERTIES TIMEOUT 7200) # it builds kernels
-  set_tests_properties(full/test_kernel_matrix PROPERTIES TIMEOUT 7200)
+  # They build kernels, or whole systems.
+  set_tests_properties(full/test_source full/test_matrix_systems full/test_matrix_servers
+                       full/test_matrix_qemu full/test_kernel_matrix PROPERTIES TIMEOUT 7200)
 endif()

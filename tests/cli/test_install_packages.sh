@@ -57,6 +57,14 @@ test_without_sudo_the_command_is_printed() {
     [ ! -e calls ]
 }
 
+test_a_release_gets_the_name_that_it_has() {
+    system apt 0
+    tool dpkg-query '[ "$4" != mariadb-server-core ] && echo "installed "'
+    tool apt-cache '[ "$2" != mariadb-server-core-10.5 ] || echo "  Candidate: 1:10.5"'
+    expect 0 installer test
+    grep -q 'install -y .* mariadb-server-core-10.5$' calls
+}
+
 test_a_failed_installation_fails() {
     system apt 0
     tool apt-get 'exit 100'

@@ -6,12 +6,11 @@
 . "$(dirname "$0")/../support/databases.sh"
 
 test_mysql_runs_over_both_transports_and_from_the_disk() {
-    need_program sysbench mysqld
-    if mysqld --version | grep -q MariaDB; then
+    if [[ $(mysqld --version 2>/dev/null) == *MariaDB* ]]; then
         measure 1 oltp --param db=mysql
         has err "is MariaDB, not MySQL"
-        not_for_this_machine "MySQL is not installed"
     fi
+    need_mysql
     measure 0 oltp --toggle seccomp --param db=mysql --param tables=2 --param rows=60000 \
         --param buffer-pool=10M --param transport=socket,tcp --param test=oltp_read_write \
         --param time=100ms

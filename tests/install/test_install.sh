@@ -41,6 +41,27 @@ test_the_tarball_runs_wherever_it_is_put() {
     main_job_works "$PWD/odd place/bin/ktoll"
 }
 
+test_the_tarball_needs_nothing_of_the_system() {
+    local source licences=root/share/doc/ktoll/licences enter=(chroot root)
+    [ "$(id -u)" = 0 ] || enter=(unshare --map-root-user chroot root)
+    mkdir root
+    tar -xf "$made"/ktoll-*.tar.gz -C root --strip-components 1
+    printf 'variant,wall\ncaf\xe9,1\nb,2\n' >root/t.csv
+    # All that ktoll asks of /proc here is where it is itself.
+    mkdir -p root/proc/self
+    ln -s /bin/ktoll root/proc/self/exe
+    expect 0 "${enter[@]}" /bin/ktoll compare /t.csv --encoding windows-1252
+    has out café
+    expect 0 as_user root/bin/ktoll run --rounds 1 --trials 1 -- sh -c '! env | grep GCONV'
+    plugin_suits_glibc_2_28 root/libexec/ktoll/ktoll-plugin.so
+
+    for source in glibc gsl sqlite3 jansson libyaml libarchive expat zlib; do
+        has $licences/SOURCES ".a $source "
+        [ -s "$licences/$source.copyright" ] || fail "no licence of $source"
+    done
+    has $licences/GPL-3 'Version 3, 29 June 2007'
+}
+
 test_the_debian_package() {
     dpkg-deb --field "$made"/ktoll_*.deb Depends >depends
     has depends libsqlite3

@@ -30,3 +30,9 @@ main_job_works() {
     cmp first out
     rm gzip.ktoll
 }
+
+# QEMU loads the plugin, so unlike the tarball's programs it uses the system's glibc.
+plugin_suits_glibc_2_28() {
+    objdump -T "$1" | some grep -o 'GLIBC_[0-9.]*' >versions
+    [ "$(sort -V versions - <<<GLIBC_2.28 | tail -n 1)" = GLIBC_2.28 ] || fail "it needs $(cat versions)"
+}
