@@ -7,6 +7,8 @@
 #include "mitigation/snapshot/evidence.h"
 #include "mitigation/state/vectors.h"
 
+#define L1D_FLUSH "kvm-intel.vmentry_l1d_flush"
+
 /* Besides the catalogue's own switches. They come first, so STATE_UNKNOWN overrules a row. */
 static const struct {
     const char *word, *id;
@@ -24,6 +26,7 @@ static const struct {
     {"spectre_v2=off", "ibrs", STATE_OFF},
     {"spectre_v2=retpoline,generic", "retpoline", STATE_ON},
     {"spectre_v2=retpoline,lfence", "v2", STATE_ON, "LFENCE"},
+    {"spectre_v2=retpoline,amd", "v2", STATE_ON, "LFENCE"},
     {"spectre_v2=ibrs", "retpoline", STATE_OFF},
     {"spectre_v2=eibrs", "ibrs", STATE_ON, "Enhanced"},
     {"spectre_v2=eibrs", "retpoline", STATE_OFF},
@@ -44,6 +47,9 @@ static const struct {
     {"l1tf=flush,nowarn", "l1tf", STATE_ON},
     {"l1tf=full", "l1tf", STATE_ON},
     {"l1tf=full,force", "l1tf", STATE_ON},
+    {L1D_FLUSH "=never", "l1tf", STATE_OFF},
+    {L1D_FLUSH "=cond", "l1tf", STATE_ON},
+    {L1D_FLUSH "=always", "l1tf", STATE_ON},
     {"mds=full,nosmt", "mds", STATE_ON},
     {"tsx_async_abort=full,nosmt", "taa", STATE_ON},
     {"mmio_stale_data=full,nosmt", "mmio", STATE_ON},
@@ -112,7 +118,7 @@ enum state parameter_asks(const char *word, const struct mitigation *row, enum a
 
 bool parameter_is_final(const char *word)
 {
-    return words_contain("nospectre_v2 nospec_store_bypass_disable", word);
+    return words_contain("nospectre_v2 nospec_store_bypass_disable", word) || cmdline_same_name(word, L1D_FLUSH);
 }
 
 enum state parameters_ask(const struct strlist *words, const struct mitigation *row, enum arch arch,
@@ -125,14 +131,13 @@ enum state parameters_ask(const struct strlist *words, const struct mitigation *
         return STATE_UNKNOWN;
     for (size_t i = 0; i < words->count; i++) {
         const enum state own = parameter_asks(words->items[i], row, arch);
+        const bool is_final = asked != STATE_UNKNOWN && parameter_is_final(words->items[at]);
 
-        if (own != STATE_UNKNOWN ||
+        if ((own != STATE_UNKNOWN && !is_final) ||
             (row->kind != KIND_VECTOR && cmdline_same_name(words->items[at], words->items[i]))) {
             asked = own;
             at = i;
         }
-        if (own != STATE_UNKNOWN && parameter_is_final(words->items[i]))
-            break;
     }
     if (index && asked != STATE_UNKNOWN)
         *index = at;

@@ -105,10 +105,16 @@ void read_pti(const struct reading_context *context, struct finding *out)
 
 void read_v1(const struct reading_context *context, struct finding *out)
 {
+    const struct snapshot *snapshot = context->snapshot;
     const char *raw = read_file(context, out);
 
     /* Only the swapgs barriers have a switch. */
     out->fixed = raw && !strstr(raw, "swapgs");
+    /* The kernel names them even where it leaves them out, since SMAP suffices. */
+    if (raw && !out->fixed && evidence_cpu_flag(snapshot, "fsgsbase") == ANSWER_NO &&
+        evidence_cpu_flag(snapshot, "smap") == ANSWER_YES &&
+        text_equal(evidence_vulnerability(snapshot, "meltdown"), "Not affected"))
+        finding_set_idle(out, "smap");
 }
 
 void read_ssbd(const struct reading_context *context, struct finding *out)
@@ -118,6 +124,12 @@ void read_ssbd(const struct reading_context *context, struct finding *out)
 
     if (!raw) {
         finding_from_knob(context, out);
+        /* Older kernels follow spec_store_bypass_disable=on even so, and tell only the process. */
+        if (out->exposure == EXPOSURE_NOT_AFFECTED &&
+            task_inherited(context->snapshot, SWITCH_STORE_BYPASS) == TASK_ALWAYS_ON) {
+            finding_set(out, STATE_ON, "%s, but processes are globally mitigated", out->evidence);
+            text_assign(&out->mode, "forced");
+        }
         return;
     }
     text_assign(&out->mode, "");

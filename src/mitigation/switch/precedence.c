@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "kernel/cmdline.h"
 #include "kernel/image.h"
+#include "mitigation/snapshot/kconfig.h"
 #include "mitigation/state/parameters.h"
 #include "mitigation/state/vectors.h"
 #include "mitigation/switch/boot.h"
@@ -32,8 +33,9 @@ bool boot_is_vendors(const struct planning *planning, const struct mitigation *r
 void boot_find_obstacles(const struct planning *planning, const struct mitigation *row, bool on,
                          const char *word, struct strlist *out)
 {
-    /* retbleed=force only pretends that the CPU is affected, and leaves an earlier "off" be. */
-    const bool overrides = word && !text_equal(word, "retbleed=force");
+    /* retbleed=force only pretends that the CPU is affected, and leaves an earlier "off" be.
+     * Linux 5.10 does not know slab_merge. */
+    const bool overrides = word && !words_contain("retbleed=force slab_merge", word);
 
     for (size_t i = 0; i < planning->usual.count; i++) {
         const char *usual = planning->usual.items[i];
@@ -98,6 +100,11 @@ static const char *in_force(const struct line *line, const char *word)
 static bool is_from(const struct line *line, long major, long minor)
 {
     return release_from(line->release, major, minor) == ANSWER_YES;
+}
+
+static bool is_before(const struct line *line, long major, long minor)
+{
+    return release_from(line->release, major, minor) == ANSWER_NO;
 }
 
 /* Whether mitigations= wins even against the row's own parameter. */
@@ -170,8 +177,17 @@ static const char *neighbour_against(const struct line *line, const struct mitig
             in_force(line, effects[i].word))
             return effects[i].word;
     }
+    if (on && text_starts(row->id, "init_on_") &&
+        kconfig_enabled(line->planning->found, "PAGE_POISONING") != ANSWER_NO)
+        return word_asking(line, "page_poison", STATE_ON);
     if (on)
-        return text_starts(row->id, "init_on_") ? word_asking(line, "page_poison", STATE_ON) : NULL;
+        return NULL;
+    /* These win in either order. */
+    if (text_equal(row->id, "pti") && is_before(line, 6, 7))
+        return in_force(line, "pti=on");
+    if (text_equal(row->id, "l1tf") && is_before(line, 6, 13) &&
+        !in_force(line, "kvm-intel.vmentry_l1d_flush=never"))
+        return in_force(line, "mitigations=auto,nosmt");
     for (size_t i = 0; i < catalogue_count(); i++) {
         if (text_equal(catalogue_at(i)->forces, row->id))
             return word_asking(line, catalogue_at(i)->id, STATE_ON);
@@ -184,11 +200,30 @@ static const char *word_against(const struct line *line, const struct mitigation
 {
     const char *word = neighbour_against(line, row, on);
 
-    if (word || !on)
-        return word;
-    if ((word = word_asking(line, row->id, STATE_OFF)) || row->kind == KIND_VECTOR)
+    if (!word)
+        word = word_asking(line, row->id, on ? STATE_OFF : STATE_ON);
+    if (word || !on || row->kind == KIND_VECTOR)
         return word;
     return (word = parent_against(line, row)) ? word : umbrella_against(line, row);
+}
+
+static bool advise(const struct line *line, const char *word, struct error *err)
+{
+    if (strlist_find(&line->planning->usual, word, NULL))
+        return error_hint(err,
+                          "The machine always boots with that. Take it out of its boot loader's "
+                          "configuration, and list the individual switches instead.");
+    return error_hint(err, "%s", is_umbrella_word(word)
+                               ? "Leave that out, and list the individual switches instead."
+                               : "Switch them together, or name only one.");
+}
+
+static bool check_vectors_exist(const struct line *line, const char *what, struct error *err)
+{
+    SCOPED(mem_free) char *why = vectors_missing(line->release);
+
+    return line->has_vectors != ANSWER_NO ||
+           error_set(err, ERROR_STATE, "cannot switch %s: %s", what, why);
 }
 
 static bool check_setting(const struct line *line, const struct recipe *recipe,
@@ -198,11 +233,8 @@ static bool check_setting(const struct line *line, const struct recipe *recipe,
     const bool on = wanted_state(&recipe->settings, row->id) == STATE_ON;
     const bool by_process = text_equal(via->value, process_switches.name);
 
-    if (row->kind == KIND_VECTOR && line->has_vectors == ANSWER_NO) {
-        SCOPED(mem_free) char *why = vectors_missing(line->release);
-
-        return error_set(err, ERROR_STATE, "cannot switch %s: %s", row->id, why);
-    }
+    if (row->kind == KIND_VECTOR && !check_vectors_exist(line, row->id, err))
+        return false;
     if (text_equal(via->value, knob_switches.name) || (by_process && row->kind != KIND_CPU))
         return true;
 
@@ -216,22 +248,44 @@ static bool check_setting(const struct line *line, const struct recipe *recipe,
                  !on          ? "turns it on"
                  : by_process ? "takes it away from every process"
                               : "overrides its switch");
-    if (strlist_find(&line->planning->usual, word, NULL))
-        return error_hint(err,
-                          "The machine always boots with that. Take it out of its boot loader's "
-                          "configuration, and list the individual switches instead.");
-    return error_hint(err, "Switch them together, or name only one.");
+    return advise(line, word, err);
+}
+
+/* An appended parameter that has nothing to change here is harmless, and only left unverified. */
+static bool check_appended(const struct line *line, const struct strlist *own,
+                           const struct finding *finding, struct error *err)
+{
+    const struct mitigation *row = finding->row;
+    size_t at;
+    const enum state asked = parameters_ask(own, row, line->arch, &at);
+
+    if (asked != STATE_ON && asked != STATE_OFF)
+        return true;
+
+    const char *word = own->items[at];
+    if (row->kind == KIND_VECTOR)
+        return !strstr(word, row->id) || check_vectors_exist(line, row->id, err);
+    /* Each of stibp's words is also ibpb's, and counts if that follows. */
+    if (finding->fixed || finding->state == STATE_UNKNOWN || text_equal(row->id, "stibp") ||
+        (finding->exposure == EXPOSURE_NOT_AFFECTED &&
+         !text_equal(word, mitigation_boot_switch(row, line->arch)->force)))
+        return true;
+
+    const char *winner = word_against(line, row, asked == STATE_ON);
+    if (!winner)
+        return true;
+    error_record(err, ERROR_STATE, "%s cannot turn %s %s: %s overrides it on Linux %s", word, row->id,
+                 state_name(asked), winner, line->release ? line->release : "of any release");
+    return advise(line, winner, err);
 }
 
 /* mitigations=auto looks as if it brought everything back. */
-static bool check_umbrella(const struct line *line, const struct recipe *recipe, struct error *err)
+static bool check_umbrella(const struct line *line, const struct recipe *recipe, const struct strlist *own, struct error *err)
 {
-    SCOPED(strlist_release) struct strlist own = {0};
     const struct umbrella usual = umbrella_of(&line->planning->usual);
 
-    cmdline_split(recipe->goal->append, &own);
-    if (line->has_vectors != ANSWER_YES || !strlist_find(&own, "mitigations=auto", NULL) ||
-        !(usual.vectors_off & line->umbrella.vectors_off & ~umbrella_of(&own).vectors_off) ||
+    if (line->has_vectors != ANSWER_YES || !strlist_find(own, "mitigations=auto", NULL) ||
+        !(usual.vectors_off & line->umbrella.vectors_off & ~umbrella_of(own).vectors_off) ||
         text_equal(recipe->goal->append, recipe->first->append))
         return true;
     error_record(err, ERROR_STATE,
@@ -245,6 +299,7 @@ bool recipe_check_line(const struct planning *planning, const struct recipe *rec
                        struct error *err)
 {
     SCOPED(line_release) struct line line = {0};
+    SCOPED(strlist_release) struct strlist own = {0};
 
     if (!recipe->via.count && !recipe->append)
         return true;
@@ -253,5 +308,10 @@ bool recipe_check_line(const struct planning *planning, const struct recipe *rec
         if (!check_setting(&line, recipe, &recipe->via.items[i], err))
             return false;
     }
-    return check_umbrella(&line, recipe, err);
+    cmdline_split(recipe->goal->append, &own);
+    for (size_t i = 0; own.count && i < planning->state.findings.count; i++) {
+        if (!check_appended(&line, &own, &planning->state.findings.items[i], err))
+            return false;
+    }
+    return check_umbrella(&line, recipe, &own, err);
 }
