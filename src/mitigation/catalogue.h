@@ -64,7 +64,6 @@ struct mitigation {
     /* A vector's own bit; or the vectors that a CPU mitigation runs for, any one of which keeps it
      * on. mitigations= leaves a row without any alone. */
     unsigned vectors;
-    bool mode_by_vector; /* each of them may change its mode */
 
     const char *file;        /* under /sys/devices/system/cpu/vulnerabilities; or NULL */
     const char *built_by[3]; /* any of these symbols, less CONFIG_, builds it; none: always built */

@@ -102,6 +102,79 @@ static void test_every_wording_of_the_vulnerability_files(void **unused)
     }
 }
 
+static void test_what_only_guests_pay_needs_kvm(void **unused)
+{
+    static const char *const cases[][2] = {
+        {"vmscape", "Mitigation: IBPB before exit to userspace"},
+        {"srso", "Mitigation: IBPB on VMEXIT only"},
+        {"srso", "Mitigation: Reduced Speculation"},
+        {"tsa", "Mitigation: Clear CPU buffers: VM"},
+        {"rsb", "Mitigation: Enhanced IBRS; PBRSB-eIBRS: SW sequence"},
+    };
+
+    (void)unused;
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        SCOPED(snapshot_release) struct snapshot machine = {0};
+
+        machine_report(&machine, catalogue_find(cases[i][0])->file, cases[i][1]);
+        machine_set(&machine, KEY_KVM, "loaded");
+        expect_finding(&machine, cases[i][0], "on mitigated");
+        machine_set(&machine, KEY_KVM, "absent");
+        expect_finding(&machine, cases[i][0], "off mitigated");
+    }
+}
+
+static void test_a_file_may_say_more_or_less_than_runs(void **unused)
+{
+    SCOPED(snapshot_release) struct snapshot machine = machine_milan();
+
+    (void)unused;
+    machine_report(&machine, "retbleed", "Mitigation: untrained return thunk; SMT disabled");
+    expect_finding(&machine, "retbleed", "on mitigated");
+    machine_report(&machine, "spec_rstack_overflow", "Mitigation: Safe RET");
+    expect_finding(&machine, "retbleed", "off mitigated");
+
+    machine_report(&machine, "spectre_v1", "Mitigation: usercopy/swapgs barriers");
+    machine_set(&machine, PATH_CPUINFO, "flags: smap fsgsbase");
+    expect_finding(&machine, "v1", "on mitigated");
+    machine_set(&machine, PATH_CPUINFO, "flags: smap");
+    expect_finding(&machine, "v1", "off mitigated");
+
+    machine_report(&machine, "spec_store_bypass", "Not affected");
+    expect_finding(&machine, "ssbd", "off not_affected");
+    machine_inherit(&machine, "globally mitigated", "conditional enabled", 0);
+    expect_finding(&machine, "ssbd", "on not_affected");
+}
+
+static void test_attack_vectors_accumulate_and_the_log_confirms_them(void **unused)
+{
+    static const char *const cases[][4] = {
+        {"ro", NULL, "user_user", "on mitigated inferred"},
+        {"mitigations=auto,no_user_user mitigations=auto", NULL, "user_user",
+         "off vulnerable inferred"},
+        {"mitigations=off mitigations=auto", NULL, "user_kernel", "off vulnerable inferred"},
+        {"mitigations=off mitigations=auto,nosmt", NULL, "cross_thread", "on mitigated inferred"},
+        {"mitigations=auto,no_slip,no_user_user", NULL, "user_user", "on mitigated inferred"},
+        {"mitigations=,no_guest_host", "user_kernel, SMT mitigations: auto", "guest_host",
+         "off vulnerable"},
+        {"ro", "user_kernel, SMT mitigations: auto", "user_kernel", "on mitigated"},
+        {"mitigations=off", "SMT mitigations: off", "cross_thread", "off vulnerable"},
+        {"ro", "user_user, SMT mitigations: auto", "user_kernel", "unknown unknown"},
+    };
+
+    (void)unused;
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        SCOPED(snapshot_release) struct snapshot machine = machine_skylake();
+
+        machine_set(&machine, PATH_CMDLINE, cases[i][0]);
+        expect_finding(&machine, cases[i][2], "unknown unknown");
+        machine_set(&machine, KEY_RELEASE, "6.17.0");
+        if (cases[i][1])
+            strmap_setf(&machine.files, KEY_LOG, "Enabled attack vectors: %s", cases[i][1]);
+        expect_finding(&machine, cases[i][2], cases[i][3]);
+    }
+}
+
 static void test_no_evidence_is_unknown_for_every_row(void **unused)
 {
     SCOPED(snapshot_release) struct snapshot machine = {0};
@@ -223,6 +296,9 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(test_every_wording_of_the_vulnerability_files),
+        cmocka_unit_test(test_what_only_guests_pay_needs_kvm),
+        cmocka_unit_test(test_a_file_may_say_more_or_less_than_runs),
+        cmocka_unit_test(test_attack_vectors_accumulate_and_the_log_confirms_them),
         cmocka_unit_test(test_no_evidence_is_unknown_for_every_row),
         cmocka_unit_test(test_forced_pti_is_paid_for_on_an_unaffected_cpu),
         cmocka_unit_test(test_a_forced_v2_defence_is_not_off_without_the_log),

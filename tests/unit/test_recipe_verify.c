@@ -102,19 +102,28 @@ static void test_a_boot_switch_must_arrive_and_take_effect(void **unused)
     assert_true(has_contrast(&pair, machine_skylake));
 }
 
+static struct snapshot skylake_on_6_17(void)
+{
+    struct snapshot machine = machine_skylake();
+
+    machine_set(&machine, KEY_RELEASE, "6.17.0");
+    return machine;
+}
+
 static void test_an_attack_vector_that_was_turned_off_stays_off(void **unused)
 {
-    PLAN(machine_skylake, "", "+mitigations=auto,no_user_kernel +mitigations=auto");
+    PLAN(skylake_on_6_17, "", "+mitigations=auto,no_user_kernel +mitigations=auto");
 
-    machine_set(&pair.machine, KEY_RELEASE, "6.17.0");
     assert_true(pair_boot(&pair));
     assert_proof("mitigations", "unverified: it cannot turn back on");
 }
 
 static void test_losing_to_mitigations_off_is_explained(void **unused)
 {
-    PLAN(machine_skylake, "", "+mitigations=off +pti=on");
+    PLAN(skylake_on_6_17, "", "+mitigations=off +pti=on");
 
+    /* Another kernel boots than the plan was made for. */
+    machine_set(&pair.machine, KEY_RELEASE, "6.12.0");
     assert_refuted(pair_boot(&pair), "despite mitigations=off");
     machine_report(&pair.machine, "spectre_v2", "Vulnerable; IBPB: disabled; STIBP: disabled");
     machine_report(&pair.machine, "spec_store_bypass", "Vulnerable");

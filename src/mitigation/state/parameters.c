@@ -118,7 +118,8 @@ enum state parameter_asks(const char *word, const struct mitigation *row, enum a
 
 bool parameter_is_final(const char *word)
 {
-    return words_contain("nospectre_v2 nospec_store_bypass_disable", word) || cmdline_same_name(word, L1D_FLUSH);
+    return words_contain("nospectre_v2 nospec_store_bypass_disable", word) ||
+           cmdline_same_name(word, L1D_FLUSH);
 }
 
 enum state parameters_ask(const struct strlist *words, const struct mitigation *row, enum arch arch,

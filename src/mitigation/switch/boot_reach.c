@@ -107,9 +107,11 @@ static bool kernel_can(const struct planning *planning, const struct finding *fi
         return error_set(
             err, ERROR_STATE,
             "this CPU is not affected, and from Linux 6.18 only v2=on forces a defence");
-    if (!on && text_equal(row->id, "slab_nomerge") && evidence_release_from(found, 5, 11) == ANSWER_NO &&
+    if (!on && text_equal(row->id, "slab_nomerge") &&
+        evidence_release_from(found, 5, 11) == ANSWER_NO &&
         kconfig_enabled(found, "SLAB_MERGE_DEFAULT") == ANSWER_NO)
-        return error_set(err, ERROR_STATE, "it is this kernel's default, and Linux 5.10 has no slab_merge");
+        return error_set(err, ERROR_STATE,
+                         "it is this kernel's default, and Linux 5.10 has no slab_merge");
     return true;
 }
 

@@ -1,4 +1,6 @@
 /* Variants that would turn out to be in the same state, found before anything boots or runs. */
+#include <string.h>
+
 #include "base/text.h"
 #include "mitigation/state/vectors.h"
 #include "mitigation/switch/switches.h"
@@ -35,6 +37,27 @@ unsigned planned_vectors_off(const struct planning *planning, const struct strma
     return off;
 }
 
+/* A number that is the same for two sets of vectors only if the row runs alike under both. */
+static unsigned mode_under(const struct planning *planning, const struct finding *finding,
+                           unsigned vectors_off)
+{
+    const char *id = finding->row->id;
+    const unsigned on = finding->row->vectors & ~vectors_off;
+    const unsigned guests = evidence_lacks_kvm(planning->found) ? 0 : on & VECTORS_GUEST;
+
+    if (text_equal(id, "stibp"))
+        return (on & VECTORS_PEER) && (on & VECTOR_CROSS_THREAD);
+    if (text_equal(id, "bhi"))
+        return on & VECTOR_USER_KERNEL ? VECTOR_USER_KERNEL : on;
+    if (text_equal(id, "tsa"))
+        return (on & (VECTOR_USER_KERNEL | VECTOR_USER_USER) ? 1U : 0U) + (guests ? 2U : 0U);
+    if (text_equal(id, "srso"))
+        return (on & VECTOR_USER_KERNEL) && strcasestr(finding->mode, "Safe RET")
+                   ? VECTOR_USER_KERNEL
+                   : on;
+    return on != 0;
+}
+
 /* Errs on the side of yes, since kernels differ in the details. */
 static bool vectors_may_move(const struct planning *planning, const struct finding *finding,
                              unsigned a_off, unsigned b_off)
@@ -48,9 +71,7 @@ static bool vectors_may_move(const struct planning *planning, const struct findi
         text_ends(finding->evidence, ": missing") ||
         (finding->state == STATE_OFF && !(row->vectors & usual_off)))
         return false;
-    if (row->mode_by_vector)
-        return (row->vectors & (a_off ^ b_off)) != 0;
-    return !(row->vectors & ~a_off) != !(row->vectors & ~b_off);
+    return mode_under(planning, finding, a_off) != mode_under(planning, finding, b_off);
 }
 
 static bool vectors_differ_in_effect(const struct planning *planning, const struct recipe *a,

@@ -213,9 +213,10 @@ static bool advise(const struct line *line, const char *word, struct error *err)
         return error_hint(err,
                           "The machine always boots with that. Take it out of its boot loader's "
                           "configuration, and list the individual switches instead.");
-    return error_hint(err, "%s", is_umbrella_word(word)
-                               ? "Leave that out, and list the individual switches instead."
-                               : "Switch them together, or name only one.");
+    return error_hint(err, "%s",
+                      is_umbrella_word(word)
+                          ? "Leave that out, and list the individual switches instead."
+                          : "Switch them together, or name only one.");
 }
 
 static bool check_vectors_exist(const struct line *line, const char *what, struct error *err)
@@ -274,13 +275,15 @@ static bool check_appended(const struct line *line, const struct strlist *own,
     const char *winner = word_against(line, row, asked == STATE_ON);
     if (!winner)
         return true;
-    error_record(err, ERROR_STATE, "%s cannot turn %s %s: %s overrides it on Linux %s", word, row->id,
-                 state_name(asked), winner, line->release ? line->release : "of any release");
+    error_record(err, ERROR_STATE, "%s cannot turn %s %s: %s overrides it on Linux %s", word,
+                 row->id, state_name(asked), winner,
+                 line->release ? line->release : "of any release");
     return advise(line, winner, err);
 }
 
 /* mitigations=auto looks as if it brought everything back. */
-static bool check_umbrella(const struct line *line, const struct recipe *recipe, const struct strlist *own, struct error *err)
+static bool check_umbrella(const struct line *line, const struct recipe *recipe,
+                           const struct strlist *own, struct error *err)
 {
     const struct umbrella usual = umbrella_of(&line->planning->usual);
 
