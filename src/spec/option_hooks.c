@@ -4,7 +4,7 @@
 
 #include "base/text.h"
 #include "base/units.h"
-#include "kernel/build/dotconfig.h"
+#include "kernel/dotconfig.h"
 #include "mitigation/catalogue.h"
 #include "spec/spec.h"
 #include "spec/sweep.h"

@@ -3,7 +3,7 @@
 #include <sys/random.h>
 
 #include "base/text.h"
-#include "kernel/build/dotconfig.h"
+#include "kernel/dotconfig.h"
 #include "spec/options.h"
 #include "spec/profiles.h"
 #include "spec/request.h"

@@ -204,7 +204,7 @@ machines/grep-i5-8250u-mitigations-off.txt pti=off v1=off v2=off ssbd=off l1tf=o
 machines/debugfs-centos7.4-3.10.0-693.11.6.txt pti=on ibrs=off ibpb=off mds=unknown
 machines/debugfs-ubuntu16.04-4.4.0-108-absent.txt pti=unknown ibrs=unknown ibpb=unknown
 machines/cloud-alicloud-ecs.c5.8xlarge.lscpu.json ibrs=on retpoline=off bhi=on mds=on gds=unknown
-machines/cloud-aws-m5a.12xlarge.lscpu.json pti=off ibpb=off retbleed=on srso=on
+machines/cloud-aws-m5a.12xlarge.lscpu.json pti=off ibpb=off retbleed=off srso=on
 machines/cloud-vultr-vbm-24c-384gb-amd5.lscpu.json ibrs=on stibp=on vmscape=on
 machines/lscpu-fx-8350-spectre-v2-off.txt v2=off ibpb=off ssbd=opt-in
 machines/x86_64-i7-11th-2_8GHz ibrs=on stibp=off its=on gds=on

@@ -7,10 +7,10 @@
 #include "kernel/build/cache.h"
 #include "kernel/build/compile.h"
 #include "kernel/build/configure.h"
-#include "kernel/build/dotconfig.h"
 #include "kernel/build/layout.h"
 #include "kernel/build/sources.h"
 #include "kernel/build/toolchain.h"
+#include "kernel/dotconfig.h"
 
 /* Raise it when the same order comes to give another kernel. */
 enum { RECIPE_VERSION = 1 };

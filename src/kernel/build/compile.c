@@ -12,6 +12,7 @@
 #include "base/units.h"
 #include "kernel/build/cache.h"
 #include "kernel/build/layout.h"
+#include "kernel/dotconfig.h"
 
 struct meter {
     const struct build_site *site;
@@ -97,7 +98,7 @@ static bool keep_companions(const struct workspace *workspace, const char *key, 
 
     if (!read_product(workspace, ".config", &config, err))
         return false;
-    if (strstr(buf_str(&config), "\nCONFIG_MODULES=y") &&
+    if (dotconfig_option(buf_str(&config), "CONFIG_MODULES") == 'y' &&
         !(read_product(workspace, "modules.order", &order, err) &&
           install_modules(workspace, key, err)))
         return false;

@@ -5,7 +5,7 @@
 #include "base/file.h"
 #include "base/text.h"
 #include "kernel/build/dependency.h"
-#include "kernel/build/dotconfig.h"
+#include "kernel/dotconfig.h"
 #include "kernel/unpack.h"
 
 static bool names_targets(const struct build_site *site)

@@ -6,7 +6,7 @@
 
 #include "base/file.h"
 #include "base/text.h"
-#include "kernel/build/dotconfig.h"
+#include "kernel/dotconfig.h"
 
 #define PREFIX "CONFIG_"
 

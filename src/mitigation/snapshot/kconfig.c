@@ -4,30 +4,20 @@
 #include <string.h>
 
 #include "base/text.h"
+#include "kernel/dotconfig.h"
 #include "kernel/unpack.h"
 
 #define PREFIX "CONFIG_"
-#define SYMBOL_LETTERS "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_"
 
 /* Unset symbols are dropped to keep snapshots small, except those that choose a default: there,
  * "off" and "this kernel has no such choice" mean opposite things. */
-static void keep_line(struct buf *kept, const char *line, size_t size)
+static void keep_entry(struct buf *kept, const struct dotconfig_entry *entry)
 {
-    const bool unset = text_starts(line, "# " PREFIX);
+    const bool is_set = entry->value_size != 1 || *entry->value != 'n';
 
-    if (!unset && !text_starts(line, PREFIX))
-        return;
-    const char *symbol = line + strlen(unset ? "# " PREFIX : PREFIX);
-    const size_t symbol_size = strspn(symbol, SYMBOL_LETTERS);
-
-    if (unset && memmem(symbol, symbol_size, "DEFAULT_ON", strlen("DEFAULT_ON"))) {
-        buf_printf(kept, "\n%.*s=n", (int)symbol_size, symbol);
-    } else if (!unset && symbol_size && symbol[symbol_size] == '=') {
-        while (strchr(" \t\r", line[size - 1]))
-            size--;
-        buf_putc(kept, '\n');
-        buf_add(kept, symbol, size - strlen(PREFIX));
-    }
+    if (is_set || memmem(entry->symbol, entry->symbol_size, "DEFAULT_ON", strlen("DEFAULT_ON")))
+        buf_printf(kept, "\n%.*s=%.*s", (int)(entry->symbol_size - strlen(PREFIX)),
+                   entry->symbol + strlen(PREFIX), (int)entry->value_size, entry->value);
 }
 
 static void store_arch(struct snapshot *snapshot)
@@ -47,13 +37,8 @@ bool kconfig_store(struct snapshot *snapshot, const char *text, const char *sour
 {
     SCOPED(buf_release) struct buf kept = {0};
 
-    while (*text) {
-        text += strspn(text, " \t\r\n");
-        const size_t size = strcspn(text, "\n");
-
-        keep_line(&kept, text, size);
-        text += size;
-    }
+    for (struct dotconfig_entry entry; dotconfig_next(&text, &entry);)
+        keep_entry(&kept, &entry);
     if (!kept.size)
         return false;
     strmap_set(&snapshot->files, KEY_CONFIG_SOURCE, source);

@@ -8,6 +8,7 @@
 
 #include "base/file.h"
 #include "base/text.h"
+#include "kernel/dotconfig.h"
 #include "kernel/image.h"
 
 enum { CONFIG_MOST_BYTES = 8 << 20 };
@@ -123,7 +124,7 @@ static bool read_config(struct image *image, struct error *err)
         return false;
     }
     /* A compressed one, or a mere fragment, says nothing about the options that it leaves out. */
-    if (strstr(buf_str(&text), "\nCONFIG_X86_64=y\n"))
+    if (dotconfig_option(buf_str(&text), "CONFIG_X86_64") == 'y')
         image->config = buf_take(&text);
     return true;
 }
@@ -174,11 +175,7 @@ char image_option(const struct image *image, const char *symbol)
 {
     if (!image->config)
         return '?';
-    SCOPED(mem_free) char *start = text_format("\n%s=", symbol);
-    const char *line = strstr(image->config, start);
-    if (!line)
-        return 'n';
-    return line[strlen(start)];
+    return dotconfig_option(image->config, symbol);
 }
 
 void image_release(struct image *image)

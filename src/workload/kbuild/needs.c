@@ -7,6 +7,7 @@
 #include "base/packages.h"
 #include "base/text.h"
 #include "base/units.h"
+#include "kernel/dotconfig.h"
 #include "link/files.h"
 
 enum {
@@ -110,14 +111,13 @@ bool kbuild_need_disk(const struct workload_fixture *fixture, uint64_t bytes, co
 
 uint64_t kbuild_output_bytes(const char *config_text)
 {
-    SCOPED(strlist_release) struct strlist lines = {0};
+    const bool has_debug_info = dotconfig_option(config_text, "CONFIG_DEBUG_INFO") == 'y';
     uint64_t bytes = 0;
 
-    strlist_split(&lines, config_text, "\n");
-    for (size_t i = 0; i < lines.count; i++)
-        if (text_ends(lines.items[i], "=y") || text_ends(lines.items[i], "=m"))
+    for (struct dotconfig_entry entry; dotconfig_next(&config_text, &entry);)
+        if (*entry.value == 'y' || *entry.value == 'm')
             bytes += BYTES_PER_OPTION;
-    return strlist_find(&lines, "CONFIG_DEBUG_INFO=y", NULL) ? bytes * DEBUG_INFO_GROWTH : bytes;
+    return has_debug_info ? bytes * DEBUG_INFO_GROWTH : bytes;
 }
 
 /* A kernel that does not say is taken to have enough. */

@@ -1,4 +1,4 @@
-#include "kernel/build/dotconfig.h"
+#include "kernel/dotconfig.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -9,17 +9,45 @@
 #define PREFIX "CONFIG_"
 #define SYMBOL_LETTERS "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_"
 
+bool dotconfig_next(const char **text, struct dotconfig_entry *out)
+{
+    while (**text) {
+        const char *line = *text + strspn(*text, " \t\r\n");
+        const char *end = line + strcspn(line, "\r\n");
+        const char *symbol = text_starts(line, "# ") ? line + strlen("# ") : line;
+        const size_t size = strspn(symbol, SYMBOL_LETTERS);
+
+        *text = end;
+        if (!text_starts(symbol, PREFIX) || size == strlen(PREFIX) ||
+            !text_starts(symbol + size, symbol == line ? "=" : " is not set"))
+            continue;
+        while (end[-1] == ' ' || end[-1] == '\t')
+            end--;
+        *out = (struct dotconfig_entry){symbol, "n", size, 1};
+        if (symbol == line) {
+            out->value = symbol + size + 1;
+            out->value_size = (size_t)(end - out->value);
+        }
+        return true;
+    }
+    return false;
+}
+
+char dotconfig_option(const char *text, const char *symbol)
+{
+    for (struct dotconfig_entry entry; dotconfig_next(&text, &entry);) {
+        if (entry.symbol_size == strlen(symbol) && text_starts(entry.symbol, symbol))
+            return *entry.value;
+    }
+    return 'n';
+}
+
 void dotconfig_parse(const char *text, struct strmap *out)
 {
-    SCOPED(strlist_release) struct strlist lines = {0};
-
-    strlist_split(&lines, text, "\r\n");
-    for (size_t i = 0; i < lines.count; i++) {
-        char *value = lines.items[i];
-        const char *symbol = strsep(&value, "=");
-
-        if (value && text_starts(symbol, PREFIX) && !text_equal(value, "n"))
-            *VEC_ADD(out) = (struct strpair){text_copy(symbol), text_copy(value)};
+    for (struct dotconfig_entry entry; dotconfig_next(&text, &entry);) {
+        if (entry.value_size != 1 || *entry.value != 'n')
+            *VEC_ADD(out) = (struct strpair){text_copy_n(entry.symbol, entry.symbol_size),
+                                             text_copy_n(entry.value, entry.value_size)};
     }
 }
 

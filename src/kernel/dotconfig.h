@@ -5,6 +5,17 @@
 #include "base/error.h"
 #include "base/strmap.h"
 
+/* One line's symbol and value, borrowed from the text. One that "is not set" has the value "n". */
+struct dotconfig_entry {
+    const char *symbol, *value;
+    size_t symbol_size, value_size;
+};
+
+/* Reads the next entry and moves `*text` past it; false at the end. Other lines are skipped. */
+bool dotconfig_next(const char **text, struct dotconfig_entry *out);
+/* The first letter of its value: 'y', 'm', or 'n' if it is not set. */
+char dotconfig_option(const char *text, const char *symbol);
+
 /* Adds every symbol that is set. */
 void dotconfig_parse(const char *text, struct strmap *out);
 bool dotconfig_read(const char *path, struct strmap *out, struct error *err);
