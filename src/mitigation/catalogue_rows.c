@@ -214,7 +214,7 @@ static const struct mitigation rows[] = {
      .protects = "snooping on what a process leaves in the L1 cache",
      .paid_at = "switches away from such a process",
      .archs = ARCH_X86, .hardware_cost = true,
-     .coupling = "no switch: a process that asks for it dies of SIGBUS on a core with SMT",
+     .coupling = "a process that asks for it dies of SIGBUS on a core with SMT",
      .evidence = "the boot log", .read = read_l1d_flush},
     {.id = "nosmt", .title = "one hardware thread for each core",
      .protects = "leaks between sibling threads (MDS, L1TF, Spectre v2)",

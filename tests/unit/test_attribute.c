@@ -58,6 +58,10 @@ static void coupled_mitigations_form_one_part(void **state)
     /* retbleed would keep the return thunk, and srso would seem free. */
     check_parts(zen2(), VIA_ALL, "srso,ssbd", "", "srso+retbleed,ssbd");
     check_parts(zen2(), VIA_ALL, "srso,ssbd", "retbleed", "srso,ssbd");
+    /* Vectors overlap, which is an interaction; but one would undo the switch of its mitigation. */
+    check_parts(machine_skylake(), VIA_ALL, "user_kernel,guest_host,ssbd", "",
+                "user_kernel,guest_host,ssbd");
+    check_parts(machine_skylake(), VIA_ALL, "user_kernel,pti", "", "user_kernel+pti");
 }
 
 static void check_variants(const char *parts, const char *wanted)

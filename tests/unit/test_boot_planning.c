@@ -207,6 +207,7 @@ static void test_the_configuration_decides_what_can_lose(void **unused)
         {"6.12.0", "CONFIG_X86=y", "+page_poison=1 init_on_free=on", NULL},
         {"5.10.0", "CONFIG_X86=y", "slab_nomerge=off", "has no slab_merge"},
         {"6.1.0", "CONFIG_X86=y", "slab_nomerge=off", NULL},
+        {"7.3.0", "CONFIG_X86=y", "guest_host=on", "without CONFIG_KVM"},
     };
 
     (void)unused;

@@ -277,7 +277,11 @@ static bool add_words(struct draft *draft, const struct finding *finding, bool o
         strlist_intern(&draft->switches, words.items[i]);
     for (size_t i = 0; i < obstacles.count; i++) {
         strlist_intern(&recipe->dropped, obstacles.items[i]);
-        buf_printf(&action, "%swithout %s", action.size ? " " : "", obstacles.items[i]);
+        buf_printf(&action, "%s %s",
+                   i             ? " and"
+                   : action.size ? " in place of"
+                                 : "without",
+                   obstacles.items[i]);
     }
     strmap_set(&recipe->actions, row->id, buf_str(&action));
     return true;

@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "mitigation/snapshot/kconfig.h"
 #include "mitigation/state/parameters.h"
+#include "mitigation/state/vectors.h"
 #include "mitigation/switch/boot.h"
 
 static bool lacks_flag(const struct planning *planning, const char *flag)
@@ -107,6 +108,9 @@ static bool kernel_can(const struct planning *planning, const struct finding *fi
         return error_set(
             err, ERROR_STATE,
             "this CPU is not affected, and from Linux 6.18 only v2=on forces a defence");
+    if (on && row->kind == KIND_VECTOR && (row->vectors & VECTORS_GUEST) &&
+        kconfig_enabled(found, "KVM") == ANSWER_NO && vectors_exist(found) == ANSWER_YES)
+        return error_set(err, ERROR_STATE, "a kernel without CONFIG_KVM keeps it off");
     if (!on && text_equal(row->id, "slab_nomerge") &&
         evidence_release_from(found, 5, 11) == ANSWER_NO &&
         kconfig_enabled(found, "SLAB_MERGE_DEFAULT") == ANSWER_NO)
