@@ -163,6 +163,18 @@ test_bad_input_names_the_cause() {
     expect 1 "$KTOLL" status --save /dev/full
 }
 
+test_a_diff_names_what_changes_a_cost() {
+    local tree flags pages clock
+    while read -r tree pages clock flags; do
+        mkdir -p "$tree"/{proc,sys/kernel/mm/transparent_hugepage,sys/devices/system/clocksource/clocksource0}
+        printf 'vendor_id\t: GenuineIntel\nflags\t\t: %s\n' "$flags" >"$tree/proc/cpuinfo"
+        echo "always [$pages]" >"$tree/sys/kernel/mm/transparent_hugepage/enabled"
+        echo "$clock" >"$tree/sys/devices/system/clocksource/clocksource0/current_clocksource"
+    done <<<$'a madvise tsc pti pcid invpcid\nb never hpet pti invpcid'
+    expect 0 "$KTOLL" status --root a --diff b --format json
+    json_is '[.differences[].subject] == ["Huge pages", "Clock source", "CPU flag pcid"]'
+}
+
 test_the_manual_has_every_mitigation() {
     local id
     expect 0 "$KTOLL" list mitigations --format json
