@@ -98,6 +98,20 @@ static void noise_is_not_named_the_worst_and_a_gap_leaves_no_bound(void **state)
     assert_true(json_is_null(json_at(results_json(&data, NULL), "headline/highest_cost_ci_pct")));
 }
 
+static void a_difference_claims_no_joint_interval(void **state)
+{
+    SCOPED(dataset_release) struct dataset data = {0};
+    const struct where faults = {.params = "n=1",
+                                 .metric = {"faults", "", .primary = true, .can_be_zero = true}};
+
+    (void)state;
+    RESULTS_ADD(&data, faults, "a", 0, 0, 0, 0);
+    RESULTS_ADD(&data, faults, "b", 50, 51, 50, 52);
+    plant(&data, (struct where){.params = "n=2"}, 0, 0.01);
+    ASSERT_IN_ORDER(results_words(&data, NULL, "text"), "Worst cost of 2: +50",
+                    "no interval allows");
+}
+
 static bool covers(json_t *interval, double truth)
 {
     return json_number_at(interval, "0") <= truth && truth <= json_number_at(interval, "1");
@@ -204,6 +218,7 @@ int main(void)
         cmocka_unit_test(a_lone_case_needs_no_headline),
         cmocka_unit_test(workloads_weigh_the_same_and_probes_nothing),
         cmocka_unit_test(noise_is_not_named_the_worst_and_a_gap_leaves_no_bound),
+        cmocka_unit_test(a_difference_claims_no_joint_interval),
         cmocka_unit_test(the_intervals_survive_the_picking),
         cmocka_unit_test(a_later_metric_decides_and_every_format_says_so),
         cmocka_unit_test(a_metric_that_is_not_everywhere_passes_nothing_unseen),

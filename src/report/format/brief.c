@@ -116,7 +116,7 @@ static void write_cut(struct page *page, const struct draft *draft, enum cut cut
     list_warnings(page, cut >= CUT_WORDS_OF_ALERTS);
     if (answers < draft->leading)
         page_prose(page, PROSE_ALERT, "The results did not fit: see the full report.");
-    else if (answers < draft->answers)
+    else if (answers < draft->answers && (answers > draft->leading || !draft->leading))
         page_prose(page, PROSE_ALERT, "%zu of %zu results did not fit: see the full report.",
                    draft->answers - answers, draft->answers - draft->leading);
     else if (is_cut)

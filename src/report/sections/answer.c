@@ -255,6 +255,15 @@ void section_verdict(struct page *page)
     add_alerts(page);
 }
 
+static size_t count_answers(const struct report *report, const struct case_set *set)
+{
+    size_t count = 0;
+
+    for (size_t i = 0; i < set->outcomes.count; i++)
+        count += !shares_speak_for(report, set->outcomes.items[i].variant);
+    return count;
+}
+
 void section_breakdown(struct page *page)
 {
     const struct report *report = page->report;
@@ -264,9 +273,10 @@ void section_breakdown(struct page *page)
     /* A summary has no tables to give them instead. */
     const enum prose style = report->options.is_brief ? PROSE_ANSWER : PROSE_ITEM;
 
-    if (headline->results == 0 || (count == 1 && sets->outcomes.count == 1))
+    if (headline->results == 0 || (count == 1 && count_answers(report, sets) == 1))
         return;
-    if (count == 1 && report->options.is_brief && headline_totals(report) == sets->outcomes.count)
+    if (count == 1 && report->options.is_brief &&
+        headline_totals(report) == count_answers(report, sets))
         return;
     page_heading(page, HEADING_SECTION, "In detail");
     for (size_t i = headline_totals(report); i < headline->totals.count; i++) {

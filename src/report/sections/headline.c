@@ -69,7 +69,8 @@ static void add_worst(struct page *page)
     page_prose(page, PROSE_ANSWER, "Worst cost of %zu: %s%s for %s", headline->results,
                say_result(metric, worst).text, say_measure_of(report, worst).text, buf_str(&text));
     buf_truncate(&text, 0);
-    if (worst->judgement.verdict == VERDICT_UNREPLICATED)
+    /* The interval of a difference holds by itself. */
+    if (!worst->judgement.cost.has_interval)
         buf_puts(&text, "no interval allows for that.");
     else
         buf_puts(&text, "its interval allows for that.");
