@@ -64,6 +64,18 @@ foreach(name guest base)
   list(APPEND core_sources ${PROJECT_BINARY_DIR}/${name}_config.c)
 endforeach()
 
+# So are the recipes.
+file(GLOB recipes CONFIGURE_DEPENDS share/workloads/*.yaml)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${recipes})
+foreach(path IN LISTS recipes)
+  get_filename_component(name ${path} NAME)
+  file(READ ${path} bytes HEX)
+  string(REGEX REPLACE "(..)" "0x\\1," bytes "${bytes}")
+  string(APPEND recipe_rows "\"${name}\", (const char[]){${bytes}0},\n")
+endforeach()
+file(CONFIGURE OUTPUT recipes.c CONTENT "const char *const shipped_recipes[] = {\n${recipe_rows}0};\n")
+list(APPEND core_sources ${PROJECT_BINARY_DIR}/recipes.c)
+
 add_library(ktoll_core STATIC ${core_sources})
 target_link_libraries(ktoll_core PUBLIC ktoll_base PkgConfig::deps Threads::Threads m)
 

@@ -95,6 +95,12 @@ struct comparison comparison_make(const struct dataset *data, const struct trial
         criteria.family = 1;
         criteria.has_limit = false;
     }
+    if (trial_set_has_too_few(baseline) || trial_set_has_too_few(variant)) {
+        out.difference.has_interval = false;
+        out.judgement = verdict_judge(
+            estimate_from_ratio(variant->stats.mean / baseline->stats.mean, 0, 0, 1), &criteria);
+        return out;
+    }
     const struct estimate cost =
         metric->can_be_zero ? cost_if_clear_of_zero(sides, metric->better, criteria.family)
                             : cost_of_burdens(baseline, variant, data->paired, criteria.family);

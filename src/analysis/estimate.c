@@ -126,6 +126,16 @@ struct estimate estimate_difference(const struct sides *sides)
     return (struct estimate){true, true, value, value - reach, value + reach, error, freedom};
 }
 
+struct estimate estimate_mean(const double *values, size_t count, size_t family)
+{
+    const struct mean mean = mean_of(values, count);
+    const double reach = estimate_critical_t(mean.freedom, family) * mean.error;
+
+    return (struct estimate){
+        true,       mean.freedom > 0, mean.value, mean.value - reach, mean.value + reach,
+        mean.error, mean.freedom};
+}
+
 bool estimate_clear_of_zero(const double *values, size_t count)
 {
     const struct mean mean = mean_of(values, count);

@@ -38,6 +38,8 @@ struct estimate estimate_cost(const struct sides *sides, size_t family);
 struct estimate estimate_difference(const struct sides *sides);
 /* A cost from its ratio and that ratio's `error` and `freedom`; no interval if `freedom` is 0. */
 struct estimate estimate_from_ratio(double ratio, double error, double freedom, size_t family);
+/* The mean itself. */
+struct estimate estimate_mean(const double *values, size_t count, size_t family);
 /* Whether the mean's own interval lies above zero; with too few values for one, the mean itself. */
 bool estimate_clear_of_zero(const double *values, size_t count);
 

@@ -56,6 +56,27 @@ static void average_rounds(const struct dataset *data, struct trial_sets *out, s
             (struct replicates){at - used, out->rounds + used, out->burdens + used};
 }
 
+/* `by_case` sorts the dataset's buckets. */
+static void merge_histograms(const struct dataset *data, const struct buckets *by_case,
+                             struct trial_sets *out, size_t used, struct trial_set *trial_set)
+{
+    const struct data_series *series = &data->series.items[trial_set->series];
+    const struct percentile *percentile = percentile_find(series->metric.name);
+    const uint32_t *starts = by_case->starts + series->case_index;
+    const struct percentile_source source = {data->bucket_samples.items, by_case->order + starts[0],
+                                             starts[1] - starts[0],      trial_set->variant,
+                                             trial_set->stats.n,         trial_set->means.rounds,
+                                             trial_set->means.count};
+
+    if (!percentile ||
+        !(trial_set->merged = percentile_merge(&source, percentile->share, out->means + used)))
+        return;
+    trial_set->stats.mean = trial_set->merged->seconds;
+    memcpy(out->burdens + used, out->means + used, trial_set->means.count * sizeof *out->means);
+    if (trial_set->merged->has_too_few)
+        trial_set->burdens = (struct replicates){0};
+}
+
 void trial_sets_build(const struct dataset *data, struct trial_sets *out)
 {
     const size_t total = data->samples.count;
@@ -63,6 +84,8 @@ void trial_sets_build(const struct dataset *data, struct trial_sets *out)
     struct buckets by_variant = BUCKETS_OF(&data->samples, variant, data->variants.count, NULL);
     const struct buckets by_series =
         BUCKETS_OF(&data->samples, series, data->series.count, by_variant.order);
+    SCOPED(buckets_release)
+    struct buckets by_case = BUCKETS_OF(&data->bucket_samples, case_index, data->cases.count, NULL);
     SCOPED(mem_free) double *scratch = mem_new(total, sizeof *scratch);
     size_t used = 0;
 
@@ -85,6 +108,7 @@ void trial_sets_build(const struct dataset *data, struct trial_sets *out)
             trial_set.stats = summary_of(scratch, count);
             sort_by_round(all, samples, count);
             average_rounds(data, out, used, &trial_set);
+            merge_histograms(data, &by_case, out, used, &trial_set);
             used += trial_set.means.count;
             *VEC_ADD(out) = trial_set;
         }
@@ -114,6 +138,8 @@ const struct trial_set *trial_sets_find(const struct trial_sets *trial_sets, uin
 
 void trial_sets_release(struct trial_sets *trial_sets)
 {
+    for (size_t i = 0; i < trial_sets->count; i++)
+        percentile_release(&trial_sets->items[i].merged);
     free(trial_sets->items);
     free(trial_sets->starts);
     free(trial_sets->samples);
@@ -121,6 +147,13 @@ void trial_sets_release(struct trial_sets *trial_sets)
     free(trial_sets->means);
     free(trial_sets->burdens);
     *trial_sets = (struct trial_sets){0};
+}
+
+struct estimate trial_set_level(const struct trial_set *trial_set, size_t family)
+{
+    return trial_set->merged
+               ? percentile_level(trial_set->merged, family)
+               : estimate_mean(trial_set->means.values, trial_set->means.count, family);
 }
 
 bool replicates_align(const struct replicates *a, const struct replicates *b)

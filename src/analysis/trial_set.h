@@ -2,6 +2,7 @@
 #pragma once
 
 #include "analysis/estimate.h"
+#include "analysis/percentile.h"
 #include "analysis/summary.h"
 #include "model/dataset.h"
 
@@ -19,6 +20,9 @@ struct trial_set {
     const uint32_t *samples;   /* stats.n indices into the dataset's, by round */
     struct replicates means;   /* in the metric's own unit */
     struct replicates burdens; /* empty where a value has none, as with a rate of zero */
+    /* For a percentile with histograms; else NULL. It is then stats.mean, and the replicates are
+     * the rounds' stand-ins. With too few requests there are no burdens. */
+    struct merged_percentile *merged;
 };
 
 /* Owns what its trial sets point to. All zeros is empty. */
@@ -34,6 +38,14 @@ void trial_sets_build(const struct dataset *data, struct trial_sets *out);
 const struct trial_set *trial_sets_find(const struct trial_sets *trial_sets, uint32_t series,
                                         uint32_t variant);
 void trial_sets_release(struct trial_sets *trial_sets);
+
+static inline bool trial_set_has_too_few(const struct trial_set *trial_set)
+{
+    return trial_set->merged && trial_set->merged->has_too_few;
+}
+
+/* Its level in the metric's own unit, with an interval that is one of `family`. */
+struct estimate trial_set_level(const struct trial_set *trial_set, size_t family);
 
 /* Whether both have the very same rounds, so that their values belong together one by one. */
 bool replicates_align(const struct replicates *a, const struct replicates *b);

@@ -19,6 +19,8 @@
 #include "spec/defaults.h"
 #include "spec/options.h"
 #include "spec/profiles.h"
+#include "workload/hooks.h"
+#include "workload/workloads.h"
 
 static const struct option_def result_rows[] = {
     {"output", OPTION_FILE, "FILE",
@@ -96,6 +98,26 @@ void surveys_release(struct surveys *surveys)
 }
 
 /* What the report would refuse is refused now, and not after hours. */
+static bool check_slos(const struct args *general, const struct spec *spec, struct error *err)
+{
+    SCOPED(strlist_release) struct strlist slos = {0};
+
+    args_all(general, "slo", &slos);
+    for (size_t i = 0; i < slos.count; i++) {
+        const char *metric = text_trim(strsep(&(char *){slos.items[i]}, "="));
+        bool is_given = false;
+
+        for (size_t w = 0; w < spec->workloads.count; w++)
+            is_given |= workload_may_give(&spec->workloads.items[w], metric);
+        if (!is_given) {
+            error_record(err, ERROR_USAGE, "--slo: no workload here gives the metric '%s'", metric);
+            return error_hint(err, "latency_p50, latency_p95, latency_p99 and latency_p999 come "
+                                   "from oltp, and from redis and http with --param rate=N.");
+        }
+    }
+    return true;
+}
+
 static bool check_report_options(const struct launch *launch, const struct spec *spec,
                                  struct error *err)
 {
@@ -208,11 +230,12 @@ bool launch_prepare(struct launch *launch, struct conduct *run, struct error *er
     const bool is_dry = args_flag(&request->general, "dry-run");
 
     run->is_new = true;
-    return (request->workloads.count ||
+    return (request->workloads.count || args_find(&request->general, "suite") ||
             request_add(request, "workload", workload_default()->name, err)) &&
            spec_build(request, &run->spec, err) && profiles_read(&run->spec, &launch->facts, err) &&
            plan_build(&run->spec, &run->plan, err) &&
-           check_report_options(launch, &run->spec, err) && fix_seed(launch, &run->spec, err) &&
+           check_report_options(launch, &run->spec, err) &&
+           check_slos(&request->general, &run->spec, err) && fix_seed(launch, &run->spec, err) &&
            (is_dry || check_output(&request->general, err)) &&
            kernels_provide(&run->spec, is_dry, &launch->facts, &launch->notes, err) &&
            (is_dry || create_results(launch, run, err));

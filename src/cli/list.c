@@ -4,7 +4,7 @@
 #include "cli/console.h"
 #include "mitigation/catalogue.h"
 #include "protocol/probe_table.h"
-#include "workload/workload.h"
+#include "workload/workloads.h"
 
 enum { TEXT_COLUMN = 20 };
 

@@ -7,7 +7,7 @@
 static bool is_bare(const struct request *request)
 {
     return request->variants.count == 0 && request->workloads.count == 0 &&
-           !args_find(&request->general, "toggle") &&
+           !args_find(&request->general, "toggle") && !args_find(&request->general, "suite") &&
            !args_find(&request->variants.common, "set") && !args_find(&request->general, "via");
 }
 

@@ -1,8 +1,10 @@
 #include "cli/show.h"
 
+#include "base/text.h"
 #include "cli/console.h"
 #include "report/report.h"
-#include "workload/workload.h"
+#include "report/slo.h"
+#include "workload/workloads.h"
 
 static const struct option_def rows[] = {
     {"format", OPTION_CHOICE, "text|json|lkml|markdown|csv|html",
@@ -15,7 +17,11 @@ static const struct option_def rows[] = {
     {"fail-above", OPTION_PERCENT, "PERCENT",
      "A gate for CI. Exit with status 4 if a primary interval lies wholly above this cost, and "
      "with 5 if the result is undecided, or anything behind it failed, is missing or was guessed."},
-    {"allow-undecided", OPTION_FLAG, NULL, "With --fail-above, exit with status 0 and not 5."},
+    {"slo", OPTION_TEXT, "METRIC=LIMIT",
+     "A gate on each variant's own level, such as latency_p99=20ms, with the exit statuses of "
+     "--fail-above. Of a rate, the limit is the least.",
+     .repeats = true},
+    {"allow-undecided", OPTION_FLAG, NULL, "With a gate, exit with status 0 and not 5."},
 };
 const struct option_group show_options = {"Report", rows, COUNT_OF(rows)};
 
@@ -45,9 +51,15 @@ static bool find_format(const struct args *args, const struct report_format **ou
 
 bool show_check_options(const struct args *args, struct error *err)
 {
+    SCOPED(strlist_release) struct strlist texts = {0};
+    SCOPED(slos_release) struct slos slos = {0};
     const struct report_format *format;
+    bool ok = find_format(args, &format, err);
 
-    return find_format(args, &format, err);
+    args_all(args, "slo", &texts);
+    for (size_t i = 0; ok && i < texts.count; i++)
+        ok = slos_add(&slos, texts.items[i], err);
+    return ok;
 }
 
 static int show(const struct dataset *data, const struct report_options *options,
@@ -56,9 +68,13 @@ static int show(const struct dataset *data, const struct report_options *options
     SCOPED(report_release) struct report *report = NULL;
     SCOPED(buf_release) struct buf why = {0};
     const struct report_format *format;
+    SCOPED(strlist_release) struct strlist slos = {0};
+    struct report_options with_slos = *options;
     struct error err;
 
-    if (!find_format(args, &format, &err) || !report_build(data, options, &report, &err) ||
+    args_all(args, "slo", &slos);
+    with_slos.slos = &slos;
+    if (!find_format(args, &format, &err) || !report_build(data, &with_slos, &report, &err) ||
         !report_write(report, format, stdout, &err))
         return console_fail(&err);
 
@@ -80,7 +96,14 @@ int show_report(const struct dataset *data, const struct args *args)
 void show_note_options(const struct args *args, struct strmap *facts)
 {
     const struct report_options options = options_from(args);
+    SCOPED(strlist_release) struct strlist slos = {0};
 
+    args_all(args, "slo", &slos);
+    for (size_t i = 0; i < slos.count; i++) {
+        SCOPED(mem_free) char *key = text_format(FACT_SLO "%s", slos.items[i]);
+
+        strmap_set(facts, key, "yes");
+    }
     if (options.baseline)
         strmap_set(facts, FACT_BASELINE, options.baseline);
     if (options.has_threshold)

@@ -109,6 +109,7 @@ void dataset_release(struct dataset *data)
     for (size_t i = 0; i < data->cases.count; i++) {
         free(data->cases.items[i].workload);
         free(data->cases.items[i].title);
+        free(data->cases.items[i].own_unit);
         strmap_release(&data->cases.items[i].params);
     }
     for (size_t i = 0; i < data->series.count; i++)
@@ -125,6 +126,7 @@ void dataset_release(struct dataset *data)
     free(data->samples.items);
     free(data->functions.items);
     free(data->function_samples.items);
+    free(data->bucket_samples.items);
     free(data->states.items);
     strlist_release(&data->variants);
     notes_release(&data->notes);

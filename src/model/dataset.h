@@ -6,6 +6,7 @@
 
 #include "base/strlist.h"
 #include "base/strmap.h"
+#include "model/histogram.h"
 #include "model/metric.h"
 #include "model/notes.h"
 #include "model/proof.h"
@@ -23,9 +24,9 @@ struct data_case {
     char *workload;
     char *title; /* the command line, where there is one; else empty */
     struct strmap params;
-    const char *unit_of_work; /* static, or NULL; this and the next are from workloads_annotate */
+    char *own_unit;           /* of work, where a recipe or --units names it; or NULL */
+    const char *unit_of_work; /* borrowed, or NULL; this and the next are from workloads_annotate */
     bool is_probe;
-    bool has_units; /* a command whose figures are for one of its --units */
 };
 
 enum turn_taking { TURNS_UNKNOWN, TURNS_NOT_TAKEN, TURNS_TAKEN };
@@ -58,6 +59,12 @@ struct function_sample {
     uint32_t replicate; /* from 0: a half-round, or a layout */
 };
 
+/* One bucket of one trial's latency histogram. Those of a trial stand together. */
+struct bucket_sample {
+    struct histogram_bucket bucket;
+    uint32_t case_index, variant, round, trial;
+};
+
 /* How one variant stood on one host. */
 struct data_state {
     uint32_t host, variant;
@@ -75,6 +82,7 @@ struct dataset {
     VEC(struct sample) samples;
     VEC(struct data_function) functions;
     VEC(struct function_sample) function_samples;
+    VEC(struct bucket_sample) bucket_samples;
     VEC(struct data_state) states;
     struct notes notes;
     struct strmap facts; /* FACT_* */
@@ -90,6 +98,7 @@ struct dataset {
 #define FACT_THRESHOLD "threshold"             /* percent */
 #define FACT_FAIL_ABOVE "fail-above"           /* percent */
 #define FACT_ALLOW_UNDECIDED "allow-undecided" /* present if the gate lets that pass */
+#define FACT_SLO "slo/"                        /* before each METRIC=LIMIT */
 #define FACT_BASELINE "baseline"               /* the variant that the user chose */
 #define FACT_TARGETS "targets"                 /* how many, if there are several */
 #define FACT_BUILT "built/" /* before a variant's name: its key in the cache, and its origin */
@@ -107,7 +116,7 @@ struct dataset {
 /* Before a case's index in the plan: "*", or the metrics that it took in turns, with commas. */
 #define HOST_FACT_TURNS "turns/"
 #define HOST_FACT_TURNS_RECORDED "turns-recorded" /* present if a case without that took none */
-#define HOST_FACT_UNITS "units/"    /* before a case's index in the plan: its --units */
+#define HOST_FACT_UNIT "unit/"      /* before a case's index in the plan: its own_unit */
 #define HOST_FACT_LAYOUTS "layouts" /* how many; the rounds that share one are loaded as one */
 
 /* From 0, for a round from 1. */

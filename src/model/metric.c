@@ -1,5 +1,7 @@
 #include "model/metric.h"
 
+#include <string.h>
+
 #include "base/text.h"
 
 struct metric metric_copy(const struct metric *metric)
@@ -35,6 +37,17 @@ void readings_add(struct readings *readings, const struct metric *metric, double
 
     metric_release(&slot->metric);
     *slot = fresh;
+}
+
+void readings_remove(struct readings *readings, const char *name)
+{
+    const struct reading *known = readings_find(readings, name);
+
+    if (!known)
+        return;
+    const size_t at = (size_t)(known - readings->items);
+    metric_release(&readings->items[at].metric);
+    memmove(readings->items + at, known + 1, (--readings->count - at) * sizeof *known);
 }
 
 const struct reading *readings_primary(const struct readings *readings)

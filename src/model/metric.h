@@ -12,6 +12,8 @@ enum better { BETTER_LOWER, BETTER_HIGHER };
 #define METRIC_ASIDE "aside:"
 /* Before a function's name: its part of a profile. */
 #define METRIC_FUNCTION "function:"
+/* Before a time in seconds: how many requests took about that long. See model/histogram.h. */
+#define METRIC_BUCKET "bucket:"
 
 /* Strings are borrowed, except inside a list or a dataset, which copy them. */
 struct metric {
@@ -45,6 +47,7 @@ void metric_release(struct metric *metric);
 
 /* Replaces a reading of the same name. */
 void readings_add(struct readings *readings, const struct metric *metric, double value);
+void readings_remove(struct readings *readings, const char *name);
 /* Borrowed, or NULL. */
 const struct reading *readings_find(const struct readings *readings, const char *name);
 const struct reading *readings_primary(const struct readings *readings);

@@ -1,5 +1,5 @@
-/* --fail-above. A gate passes only on proof, and this is the only place that decides it: every
- * planned result is there, nothing casts doubt on it, and it lies wholly below the limit. */
+/* --fail-above and --slo. A gate passes only on proof, and this is the only place that decides it:
+ * every planned result is there, nothing casts doubt on it, and it lies wholly within the limit. */
 #include "base/text.h"
 #include "report/model.h"
 #include "report/names.h"
@@ -28,7 +28,8 @@ static const struct objection {
     {NOTE_OUTSIDE_SERVER, HARM_MISLEADING, "the server was not switched"},
     {NOTE_CAPPED, HARM_MISLEADING, "a figure is capped by its tool"},
     {NOTE_UNIT_CHANGES, HARM_MISLEADING, "a figure's unit changes"},
-    {"fixed-rate", HARM_INCOMPLETE, "a rate is capped by its tool", .only_to_rates = true},
+    {NOTE_RATE_MISSED, HARM_MISLEADING, "the rate was not reached"},
+    {NOTE_FIXED_RATE, HARM_INCOMPLETE, "a rate is capped by its tool", .only_to_rates = true},
     {"client-saturated", HARM_INCOMPLETE, "the client may have capped the rate",
      .only_to_rates = true},
     {NOTE_TOO_COARSE, HARM_INCOMPLETE, "a figure is printed too coarsely"},
@@ -60,7 +61,7 @@ static bool applies_to(const struct report *report, const struct note *note,
            (!objection->only_to_rates || series->metric.better == BETTER_HIGHER);
 }
 
-static bool is_misleading(const struct report *report, const struct comparison *comparison)
+const char *report_misleads_on(const struct report *report, const struct data_series *series)
 {
     const struct notes *notes = &report->data->notes;
 
@@ -68,10 +69,10 @@ static bool is_misleading(const struct report *report, const struct comparison *
         const struct objection *objection = objection_of(&notes->items[i]);
 
         if (objection && objection->harm == HARM_MISLEADING &&
-            applies_to(report, &notes->items[i], objection, comparison))
-            return true;
+            note_concerns(&notes->items[i], series->case_index))
+            return "is in doubt, as a warning says";
     }
-    return false;
+    return NULL;
 }
 
 /* Why an interval cannot be held against the limit at all; or NULL. */
@@ -83,25 +84,27 @@ static const char *disqualified(const struct report *report, const struct compar
         return "was timed under emulation";
     if (report->hosts[host].variants[comparison->variant->variant].unseen.count)
         return "differs in a mitigation that a count of instructions cannot see";
+    if (trial_set_has_too_few(comparison->baseline) || trial_set_has_too_few(comparison->variant))
+        return "has too few requests for its percentile";
     if (comparison->judgement.verdict == VERDICT_UNREPLICATED)
         return "is unreplicated";
     return comparison->judgement.cost.has_interval ? NULL : "has no cost, because of a zero";
 }
 
-static void name_comparison(struct buf *out, const struct report *report,
-                            const struct comparison *comparison)
+static void name_trials(struct buf *out, const struct report *report,
+                        const struct trial_set *trial_set)
 {
-    buf_puts(out, report_variant(report, comparison->variant->variant));
+    buf_puts(out, report_variant(report, trial_set->variant));
     if (report->data->cases.count > 1) {
         buf_puts(out, " on ");
-        name_case_fully(out, report, report_series(report, comparison->variant)->case_index);
+        name_case_fully(out, report, report_series(report, trial_set)->case_index);
     }
 }
 
 static void cite(struct buf *out, const struct report *report, const struct comparison *comparison,
                  const char *relation)
 {
-    name_comparison(out, report, comparison);
+    name_trials(out, report, comparison->variant);
     buf_printf(out, " costs %s, which %s the limit of %g%%",
                say_interval(&comparison->judgement).text, relation, report->options.fail_above_pct);
 }
@@ -110,12 +113,14 @@ static const struct comparison *worst_failure(const struct report *report)
 {
     const struct comparison *worst = NULL;
 
-    for (size_t i = 0; i < report->analysis.comparisons.count; i++) {
+    for (size_t i = 0; report->options.has_fail_above && i < report->analysis.comparisons.count;
+         i++) {
         const struct comparison *one = &report->analysis.comparisons.items[i];
         const double low = one->judgement.cost.low;
 
         if (one->primary && !disqualified(report, one) && low > report->options.fail_above_pct &&
-            (!worst || low > worst->judgement.cost.low) && !is_misleading(report, one))
+            (!worst || low > worst->judgement.cost.low) &&
+            !report_misleads_on(report, report_series(report, one->variant)))
             worst = one;
     }
     return worst;
@@ -185,7 +190,7 @@ static bool find_doubt_in_figures(const struct report *report, struct buf *why)
         const char *reason = one->primary ? disqualified(report, one) : NULL;
 
         if (reason) {
-            name_comparison(why, report, one);
+            name_trials(why, report, one->variant);
             buf_printf(why, " %s", reason);
             return true;
         }
@@ -211,7 +216,7 @@ static bool find_missing_result(const struct report *report, struct buf *why)
         name_case_fully(why, report, analysis->gaps.items[0].case_index);
         return true;
     }
-    if (analysis->options.criteria.family == 0) {
+    if (report->options.has_fail_above && analysis->options.criteria.family == 0) {
         buf_puts(why, "nothing was compared");
         return true;
     }
@@ -233,21 +238,65 @@ static bool find_missing_result(const struct report *report, struct buf *why)
     return false;
 }
 
+/* Cites the first limit with that result, if there is one. */
+static bool find_slo(const struct report *report, enum slo_result result, struct buf *why)
+{
+    for (size_t i = 0; i < report->slos.checks.count; i++) {
+        const struct slo_check *check = &report->slos.checks.items[i];
+        const struct metric *metric = &report_series(report, check->trial_set)->metric;
+        const char *relation = result == SLO_UNDECIDED           ? "includes"
+                               : metric->better == BETTER_HIGHER ? "lies below"
+                                                                 : "lies above";
+
+        if (check->result != result)
+            continue;
+        buf_printf(why, "the %s of ", metric->name);
+        name_trials(why, report, check->trial_set);
+        if (check->obstacle)
+            buf_printf(why, " %s", check->obstacle);
+        else
+            buf_printf(
+                why, " is %s, which %s its limit of %s",
+                say_level_interval(&check->level, scale_for(metric->unit, check->level.value)).text,
+                relation, check->slo->as_typed);
+        return true;
+    }
+    return false;
+}
+
 static bool find_doubt(const struct report *report, struct buf *why)
 {
-    return find_doubt_in_notes(report, why) || find_doubt_in_state(report, why) ||
-           find_doubt_in_figures(report, why) || find_missing_result(report, why);
+    const struct slo *unmeasured = slos_find_unmeasured(&report->slos);
+
+    if (find_doubt_in_notes(report, why) || find_doubt_in_state(report, why) ||
+        (report->options.has_fail_above && find_doubt_in_figures(report, why)) ||
+        find_slo(report, SLO_UNDECIDED, why) || find_missing_result(report, why))
+        return true;
+    if (unmeasured)
+        buf_printf(why, "no case has a metric '%s'", unmeasured->metric);
+    return unmeasured != NULL;
+}
+
+static void say_what_holds(const struct report *report, struct buf *out)
+{
+    if (report->options.has_fail_above)
+        buf_printf(out, "every primary interval lies below the limit of %g%%",
+                   report->options.fail_above_pct);
+    for (size_t i = 0; i < report->slos.limits.count; i++)
+        buf_printf(out, "%severy variant's %s keeps its limit of %s", out->size ? ", and " : "",
+                   report->slos.limits.items[i].metric, report->slos.limits.items[i].as_typed);
 }
 
 void report_decide_gate(struct report *report)
 {
     SCOPED(buf_release) struct buf why = {0};
 
-    if (!report->options.has_fail_above)
+    if (!report->options.has_fail_above && report->slos.limits.count == 0)
         return;
     const struct comparison *failure = worst_failure(report);
-    if (failure) {
+    if (failure)
         cite(&why, report, failure, "lies above");
+    if (failure || find_slo(report, SLO_BROKEN, &why)) {
         report->gate = GATE_FAILED;
         report->gate_reason = text_format("The gate fails: %s.", buf_str(&why));
     } else if (find_doubt(report, &why)) {
@@ -258,9 +307,9 @@ void report_decide_gate(struct report *report)
         report->gate_reason = text_format("The gate is undecided%s: %s.",
                                           allowed ? ", which is allowed" : "", buf_str(&why));
     } else {
+        say_what_holds(report, &why);
         report->gate_reason = text_format(
-            "The gate passes: every primary interval lies below the limit of %g%%.%s",
-            report->options.fail_above_pct,
+            "The gate passes: %s.%s", buf_str(&why),
             report->data->states.count ? "" : " It judged the figures alone: no state is known.");
     }
 }

@@ -8,6 +8,7 @@
 #include "report/headline.h"
 #include "report/options.h"
 #include "report/shares.h"
+#include "report/slo.h"
 
 /* Codes of notes that have a place of their own, and are not listed with the other warnings. */
 #define NOTE_EMULATED "emulated"
@@ -58,6 +59,7 @@ struct report {
     struct shares shares;
     struct headline headline;
     struct profiles profiles;
+    struct slos slos;
     struct notes notes; /* the dataset's, and the report's own */
     enum gate gate;
     bool gate_undecided; /* even if that is allowed */
@@ -71,6 +73,8 @@ void report_view_vectors(const struct report *report, struct host_view *host);
 void report_add_notes(struct report *report);
 void report_share_out(struct report *report); /* adds notes on what got no share */
 void report_sum_up(struct report *report);
+/* The limits are those of its options or, without any, of its dataset. */
+bool report_check_slos(struct report *report, struct error *err);
 void report_decide_gate(struct report *report);
 
 /* Whether the two variants ask different things of that id. */
@@ -88,6 +92,8 @@ void shares_release(struct shares *shares);
 
 /* Adds the codes of the warnings that keep a gate from passing, for an export to carry. */
 void report_gate_doubts(const struct report *report, struct strlist *codes);
+/* Why its figures can neither pass nor fail a gate, as a static clause; or NULL. */
+const char *report_misleads_on(const struct report *report, const struct data_series *series);
 /* Whether no gate can pass with it. */
 bool note_bars_gate(const struct note *note);
 /* As recorded, or as far as an older file tells. */

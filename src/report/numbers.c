@@ -197,3 +197,10 @@ struct snippet say_change_and_reach(const struct estimate *change, struct scale 
     return say("%s %s %s", say_change(change, scale).text, plus_minus,
                reach.text + (*reach.text == '+'));
 }
+
+struct snippet say_level_interval(const struct estimate *level, struct scale scale)
+{
+    if (!level->has_interval)
+        return say("%s", "");
+    return say("%s to %s", say_value(level->low, scale).text, say_value(level->high, scale).text);
+}

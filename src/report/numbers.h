@@ -45,6 +45,8 @@ bool unit_scales(const char *unit);
 
 /* "1.021 s" */
 struct snippet say_value(double value, struct scale scale);
+/* "1.002 s to 1.040 s"; empty if there is none. */
+struct snippet say_level_interval(const struct estimate *level, struct scale scale);
 /* "+52 ms" */
 struct snippet say_change(const struct estimate *change, struct scale scale);
 /* "+41 to +63 ms"; empty if there is none. */

@@ -10,6 +10,7 @@ struct report_options {
     double threshold_pct;
     bool has_fail_above; /* else FACT_FAIL_ABOVE, else there is no gate */
     double fail_above_pct;
+    const struct strlist *slos; /* METRIC=LIMIT; borrowed. NULL or none: those of FACT_SLO */
     bool allow_undecided;
     bool is_brief;                     /* only the summary, in a format that has one */
     bool colour;                       /* text only */

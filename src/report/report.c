@@ -161,7 +161,7 @@ bool report_build(const struct dataset *data, const struct report_options *optio
         .unseen = report->unseen,
     };
     analysis_build(data, &wanted, &report->analysis);
-    if (!check_overlap(report, err))
+    if (!check_overlap(report, err) || !report_check_slos(report, err))
         return false;
     report_add_notes(report);
     report_share_out(report);
@@ -181,6 +181,7 @@ void report_release(struct report **report)
     headline_release(&(*report)->headline);
     shares_release(&(*report)->shares);
     profiles_release(&(*report)->profiles);
+    slos_release(&(*report)->slos);
     analysis_release(&(*report)->analysis);
     report_release_hosts(*report);
     notes_release(&(*report)->notes);

@@ -1,4 +1,5 @@
 /* What a reader must know before trusting the figures. */
+#include <math.h>
 #include <stdlib.h>
 
 #include "analysis/drift.h"
@@ -243,7 +244,8 @@ static void note_design(struct report *report)
         const struct comparison *one = &report->analysis.comparisons.items[i];
 
         unpaired += !one->paired;
-        unreplicated += one->primary && one->judgement.verdict == VERDICT_UNREPLICATED;
+        unreplicated += one->primary && one->rounds < ESTIMATE_LEAST_ROUNDS &&
+                        one->judgement.verdict == VERDICT_UNREPLICATED;
         unmatched += one->primary && one->unmatched;
         coarse += one->primary && one->judgement.doubt == DOUBT_RESOLUTION;
     }
@@ -291,6 +293,29 @@ static void note_drift(struct report *report)
                   "work may change from run to run, as when its data grows, or the machine's speed "
                   "changed. The cost is a mean over those states.",
                   list);
+}
+
+static void note_few_requests(struct report *report)
+{
+    const struct trial_sets *trial_sets = &report->analysis.trial_sets;
+    SCOPED(strlist_release) struct strlist metrics = {0};
+    double needed = 0;
+
+    for (size_t i = 0; i < trial_sets->count; i++) {
+        const struct trial_set *trial_set = &trial_sets->items[i];
+
+        if (!trial_set_has_too_few(trial_set))
+            continue;
+        strlist_intern(&metrics, report_series(report, trial_set)->metric.name);
+        needed = fmax(needed, PERCENTILE_LEAST_BEYOND / (1 - trial_set->merged->share));
+    }
+    SCOPED(mem_free) char *list = name_list(&metrics, metrics.count, ", ");
+    if (metrics.count)
+        notes_add(
+            &report->notes, "few-requests",
+            "Too few requests give %s no interval: each variant needs %.0f in a case. Ask for "
+            "longer trials, or more rounds.",
+            list, needed);
 }
 
 static bool say_the_same(const struct note *a, const struct note *b)
@@ -342,5 +367,6 @@ void report_add_notes(struct report *report)
     note_design(report);
     note_gaps(report);
     note_zeros(report);
+    note_few_requests(report);
     note_drift(report);
 }

@@ -1,15 +1,25 @@
 #include "spec/defaults.h"
 
+#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/hash.h"
 #include "base/text.h"
+#include "workload/recipe/recipe.h"
 
 /* A workload as it then was. */
 struct former_ops {
     struct workload_ops ops;
     struct param_def params[];
 };
+
+/* New: "NAME.recipe.DIGEST", since two recipes may share a name. */
+static char *recipe_key(const struct workload_recipe *recipe)
+{
+    return text_format("%s.recipe.%016" PRIx64, recipe->name,
+                       hash_bytes(recipe->text.data, recipe->text.size));
+}
 
 void defaults_record(const struct spec *spec, struct buf *out)
 {
@@ -18,6 +28,12 @@ void defaults_record(const struct spec *spec, struct buf *out)
         const struct workload_ops *ops = spec->workloads.items[w].ops;
         size_t first = 0;
 
+        if (ops->recipe) {
+            SCOPED(mem_free) char *key = recipe_key(ops->recipe);
+
+            buf_printf(out, "%s=\n", key);
+            continue;
+        }
         while (spec->workloads.items[first].ops != ops)
             first++;
         if (first < w)
@@ -50,6 +66,15 @@ static bool recall_workload(const struct strmap *kept, struct workload_spec *wor
     const struct workload_ops *now = workload->ops;
     double trials = now->trials, warmup = now->warmup;
 
+    if (now->recipe) {
+        SCOPED(mem_free) char *key = recipe_key(now->recipe);
+
+        return strmap_get(kept, key) ||
+               error_set(
+                   err, ERROR_USAGE,
+                   "the recipe '%s' has changed since the run began; put it back, or start anew",
+                   now->recipe->path);
+    }
     if (!recall_number(kept, now->name, "trials", &trials, err) ||
         !recall_number(kept, now->name, "warmup", &warmup, err))
         return false;

@@ -8,6 +8,8 @@
 #include "mitigation/catalogue.h"
 #include "spec/spec.h"
 #include "spec/sweep.h"
+#include "workload/recipe/adopt.h"
+#include "workload/workloads.h"
 
 /* Splits NAME=VALUE; *name is new, and *value is borrowed from the setting. */
 static bool split_pair(const struct setting *setting, char **name, const char **value,
@@ -106,7 +108,14 @@ bool apply_check(void *owner, const struct setting *setting, struct error *err)
 
 bool apply_workload(void *owner, const struct setting *setting, struct error *err)
 {
-    return workload_find(setting->text, &((struct workload_spec *)owner)->ops, err);
+    struct workload_spec *workload = owner;
+
+    if (!recipe_is_path(setting->text))
+        return workload_find(setting->text, &workload->ops, err);
+    if (!recipe_open(setting->text, &workload->recipe, err))
+        return false;
+    workload->ops = &workload->recipe->ops;
+    return true;
 }
 
 bool apply_command(void *owner, const struct setting *setting, struct error *err)

@@ -72,8 +72,9 @@ static const struct option_def variant_rows[] = {
 };
 
 static const struct option_def workload_rows[] = {
-    {"workload", OPTION_TEXT, "NAME",
-     "Start a workload; see 'ktoll list workloads'. The options below belong to the last "
+    {"workload", OPTION_TEXT, "NAME|FILE.yaml",
+     "Start a workload: one of 'ktoll list workloads', or a recipe of your own. The options below "
+     "belong to the last "
      "--workload, or to all workloads if they come before the first.",
      .repeats = true, .suggest = suggest_workloads, .apply = apply_workload},
     {"command", OPTION_TEXT, "CMD", "Measure a shell line, in place of the words after '--'.",
@@ -112,6 +113,14 @@ static const struct option_def workload_rows[] = {
      "Take a metric from the output; the first becomes primary.", .repeats = true,
      .apply = apply_metric},
     {"primary", OPTION_TEXT, "NAME", "The metric that decides the verdict.", IN_WORKLOAD(primary)},
+};
+
+static const struct option_def suite_rows[] = {
+    {"suite", OPTION_CHOICE, "review",
+     "Add the workloads that kernel reviewers ask for: the probes, hackbench, fio, net, redis, "
+     "http "
+     "and a short kernel build.",
+     .apply = apply_nothing},
 };
 
 static const struct option_def target_rows[] = {
@@ -185,6 +194,7 @@ const struct option_group switch_options = {"Switches", switch_rows, COUNT_OF(sw
 const struct option_group source_options = {"Building kernels", source_rows, COUNT_OF(source_rows)};
 const struct option_group variant_options = {"Variants", variant_rows, COUNT_OF(variant_rows)};
 const struct option_group workload_options = {"Workloads", workload_rows, COUNT_OF(workload_rows)};
+const struct option_group suite_options = {"Suites", suite_rows, COUNT_OF(suite_rows)};
 const struct option_group target_options = {"Targets", target_rows, COUNT_OF(target_rows)};
 const struct option_group guest_options = {"Guests (--target qemu)", guest_rows,
                                            COUNT_OF(guest_rows)};

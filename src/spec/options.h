@@ -8,6 +8,7 @@
 
 extern const struct option_group variant_options;  /* struct variant_spec */
 extern const struct option_group workload_options; /* struct workload_spec */
+extern const struct option_group suite_options;    /* spec/suite.h */
 /* The others fill in a struct spec. */
 extern const struct option_group switch_options;
 extern const struct option_group source_options;
@@ -16,9 +17,9 @@ extern const struct option_group guest_options;
 extern const struct option_group effort_options;
 
 /* For a command's list of groups. */
-#define EXPERIMENT_OPTIONS                                                                  \
-    &switch_options, &source_options, &variant_options, &workload_options, &target_options, \
-        &guest_options, &effort_options
+#define EXPERIMENT_OPTIONS                                                                 \
+    &switch_options, &source_options, &variant_options, &workload_options, &suite_options, \
+        &target_options, &guest_options, &effort_options
 
 /* Of any group above. */
 const struct option_def *experiment_option(const char *name);

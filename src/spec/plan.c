@@ -144,6 +144,8 @@ char *plan_title(const struct workload_spec *workload)
     const struct strlist *words = &workload->command;
     struct buf title = {0};
 
+    if (workload->recipe)
+        return text_copy("");
     if (words->count == 3 && text_equal(words->items[0], "/bin/sh") &&
         text_equal(words->items[1], "-c")) {
         SCOPED(mem_free) char *line = text_copy(words->items[2]);
@@ -170,7 +172,7 @@ static bool have_one_name(const struct workload_spec *a, const struct workload_s
     SCOPED(mem_free) char *a_title = plan_title(a);
     SCOPED(mem_free) char *b_title = plan_title(b);
 
-    return a != b && a->ops == b->ops && text_equal(a_title, b_title);
+    return a != b && text_equal(a->ops->name, b->ops->name) && text_equal(a_title, b_title);
 }
 
 /* Two cases with one name could not be told apart in a report. */

@@ -6,6 +6,7 @@
 #include "base/file.h"
 #include "base/text.h"
 #include "spec/options.h"
+#include "workload/command.h"
 
 enum { MOST_SECTIONS = 1000, MOST_IN_A_SECTION = 10000 };
 
@@ -115,7 +116,7 @@ static bool make_room_for_command(struct sections *workloads, const struct setti
                                   struct error *err)
 {
     const struct args *last = current(workloads);
-    SCOPED(mem_free) char *name = text_copy(workload_for_commands()->name);
+    SCOPED(mem_free) char *name = text_copy(workload_command.name);
     const struct setting head = {experiment_option("workload"), name, .origin = setting->origin};
 
     if (workloads->count && text_equal(section_name(last), name) && !args_find(last, "command") &&

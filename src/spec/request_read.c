@@ -10,6 +10,8 @@
 #include "spec/request.h"
 #include "spec/request_yaml.h"
 #include "spec/sweep.h"
+#include "workload/recipe/adopt.h"
+#include "workload/workloads.h"
 
 /* `folder` is absolute, or NULL for the working folder. */
 static void anchor_path(char **path, const char *folder)
@@ -79,7 +81,8 @@ static void anchor_settings(struct args *args, bool sweeps_too, const char *fold
     for (size_t i = 0; i < args->settings.count; i++) {
         struct setting *setting = &args->settings.items[i];
 
-        if (setting->option->type == OPTION_FILE || setting->option->type == OPTION_DIR)
+        if (setting->option->type == OPTION_FILE || setting->option->type == OPTION_DIR ||
+            (text_equal(setting->option->name, "workload") && recipe_is_path(setting->text)))
             anchor_path(&setting->text, folder);
         else if (setting->option->may_be_path)
             anchor_if_path(&setting->text, folder);
@@ -88,7 +91,8 @@ static void anchor_settings(struct args *args, bool sweeps_too, const char *fold
     }
 }
 
-/* A command's parameters are the user's own words, whatever they are called. */
+/* The parameters of a command or of a user's recipe are the user's own words, whatever they are
+ * called. */
 static void anchor_request(struct request *request, const char *folder)
 {
     bool only_commands = request->workloads.count > 0;
@@ -98,7 +102,8 @@ static void anchor_request(struct request *request, const char *folder)
     for (size_t i = 0; i < request->variants.count; i++)
         anchor_settings(&request->variants.items[i], false, folder);
     for (size_t i = 0; i < request->workloads.count; i++) {
-        const bool is_command = text_equal(section_name(&request->workloads.items[i]), "command");
+        const char *name = section_name(&request->workloads.items[i]);
+        const bool is_command = text_equal(name, "command") || recipe_is_path(name);
 
         anchor_settings(&request->workloads.items[i], !is_command, folder);
         only_commands = only_commands && is_command;
@@ -184,7 +189,9 @@ static void override_request(struct request *file, const struct request *flags)
     if (args_find(&flags->general, "toggle"))
         sections_clear(&file->variants);
     override_variants(&file->variants, &flags->variants);
-    if (flags->workloads.count)
+    if (flags->workloads.count && !args_find(&flags->general, "suite"))
+        args_drop(&file->general, "suite");
+    if (flags->workloads.count || args_find(&flags->general, "suite"))
         sections_clear(&file->workloads);
     override_common(&file->workloads, &flags->workloads.common);
     for (size_t i = 0; i < flags->workloads.count; i++)

@@ -3,9 +3,10 @@
 #include <string.h>
 
 #include "base/text.h"
+#include "reader/yaml_file.h"
 #include "spec/options.h"
 #include "spec/sweep.h"
-#include "spec/yaml_file.h"
+#include "workload/command.h"
 
 struct reader {
     struct yaml_file file;
@@ -152,7 +153,7 @@ static bool start_section(struct reader *reader, const char *head, const yaml_no
 {
     const bool is_workload = text_equal(head, "workload");
     const struct yaml_entry *naming = NULL, *command = NULL;
-    const char *name = workload_for_commands()->name;
+    const char *name = workload_command.name;
 
     for (size_t i = 0; i < entries->count; i++) {
         const struct yaml_entry *entry = &entries->items[i];
@@ -169,7 +170,7 @@ static bool start_section(struct reader *reader, const char *head, const yaml_no
     if (!naming && !command)
         error_record(reader->err, ERROR_USAGE, "this %s needs %s", head,
                      is_workload ? "the key 'workload' or 'command'" : "the key 'name'");
-    else if (command && !text_equal(name, workload_for_commands()->name))
+    else if (command && !text_equal(name, workload_command.name))
         error_record(reader->err, ERROR_USAGE, "the workload '%s' takes no command", name);
     else
         return add(reader, head, name, naming ? naming->value : node);

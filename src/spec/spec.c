@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "spec/sweep.h"
+#include "workload/recipe/parse.h"
 
 void spec_variant_names(const struct spec *spec, struct strlist *out)
 {
@@ -56,6 +57,7 @@ static void workload_release(struct workload_spec *workload)
     strlist_release(&workload->metrics);
     free(workload->primary);
     free(workload->former_ops);
+    workload_recipe_release(&workload->recipe);
 }
 
 void spec_release(struct spec *spec)

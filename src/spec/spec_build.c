@@ -8,7 +8,12 @@
 #include "spec/profiles.h"
 #include "spec/request.h"
 #include "spec/source_rules.h"
+#include "spec/suite.h"
 #include "spec/sweep.h"
+#include "workload/command.h"
+#include "workload/recipe/adopt.h"
+#include "workload/recipe/parse.h"
+#include "workload/workloads.h"
 
 enum { LONGEST_NAME = 64 };
 static const double default_precision_pct = 0.5;
@@ -172,10 +177,14 @@ static bool has_placeholder(const struct args *args, const char *name)
 
 static bool knows_param(const struct sections *workloads, size_t index, const char *name)
 {
+    const char *workload = section_name(&workloads->items[index]);
+    SCOPED(workload_recipe_release) struct workload_recipe *recipe = NULL;
     const struct workload_ops *ops;
     struct error ignored;
 
-    if (!workload_find(section_name(&workloads->items[index]), &ops, &ignored))
+    if (recipe_is_path(workload))
+        return recipe_open(workload, &recipe, &ignored) && param_find(&recipe->ops, name);
+    if (!workload_find(workload, &ops, &ignored))
         return false;
     if (ops->params)
         return param_find(ops, name) != NULL;
@@ -216,7 +225,7 @@ static bool check_param(const struct workload_ops *ops, const char *name, struct
  * They take the place of the wall time. */
 static bool fit_to_counting(struct workload_spec *workload, struct error *err)
 {
-    if (workload->ops != workload_for_commands())
+    if (workload->ops != &workload_command)
         return true;
     if (text_equal(workload->primary, "instructions"))
         text_assign(&workload->primary, "wall");
@@ -234,11 +243,12 @@ static bool fit_to_counting(struct workload_spec *workload, struct error *err)
 
 static bool add_server(struct workload_spec *workload, struct error *err)
 {
-    if (workload->ops != workload_for_commands() && (workload->server || workload->units))
+    if (workload->ops != &workload_command && (workload->server || workload->units))
         return error_set(err, ERROR_USAGE, "%s is for a command, and not for the workload %s",
                          workload->server ? "--server" : "--units", workload->ops->name);
+    workload->times_itself = workload->read || workload->metrics.count > 0;
     if (workload->server)
-        workload->ops = workload_for_clients();
+        workload->ops = &workload_served_command;
     return workload->server || !workload->ready ||
            error_set(err, ERROR_USAGE, "--ready needs a --server");
 }
@@ -266,7 +276,9 @@ static bool add_workload(struct spec *spec, const struct sections *workloads, si
             !check_param(workload->ops, workload->sweeps.items[sweep++].name, err))
             return setting_blame(setting, err);
     }
-    if (workload->command.count || workload->ops != workload_for_commands())
+    if (workload->ops->recipe)
+        return recipe_adopt(workload, spec->target.accel == ACCEL_ICOUNT, err);
+    if (workload->command.count || workload->ops != &workload_command)
         return add_server(workload, err);
     error_record(err, ERROR_USAGE, "there is no command to measure; give it after '--'");
     return setting_blame(own->settings.items, err);
@@ -297,11 +309,13 @@ static bool fill_in_effort(const struct request *request, struct spec *spec, str
 
 bool spec_build(const struct request *request, struct spec *out, struct error *err)
 {
+    SCOPED(request_release) struct request all = {0};
+
     if (!apply_general(&request->general, out, err) || !build_variants(request, out, err) ||
-        !profiles_imply_switch(out, err))
+        !profiles_imply_switch(out, err) || !suite_expand(request, out, &all, err))
         return false;
-    for (size_t i = 0; i < request->workloads.count; i++) {
-        if (!add_workload(out, &request->workloads, i, err))
+    for (size_t i = 0; i < all.workloads.count; i++) {
+        if (!add_workload(out, &all.workloads, i, err))
             return false;
     }
     return fill_in_effort(request, out, err) && source_rules_apply(out, err);

@@ -62,7 +62,7 @@ static void add_measurements(struct dataset *out, const struct dataset *part, ui
         struct data_case *to = VEC_ADD(&out->cases);
 
         *to = (struct data_case){first_host + from->host, text_copy(from->workload),
-                                 text_copy(from->title), .has_units = from->has_units};
+                                 text_copy(from->title), .own_unit = text_copy(from->own_unit)};
         strmap_merge(&to->params, &from->params);
     }
     for (size_t i = 0; i < part->series.count; i++) {
@@ -77,6 +77,13 @@ static void add_measurements(struct dataset *out, const struct dataset *part, ui
         sample.series += first_series;
         sample.variant = variants[sample.variant];
         *VEC_ADD(&out->samples) = sample;
+    }
+    for (size_t i = 0; i < part->bucket_samples.count; i++) {
+        struct bucket_sample sample = part->bucket_samples.items[i];
+
+        sample.case_index += first_case;
+        sample.variant = variants[sample.variant];
+        *VEC_ADD(&out->bucket_samples) = sample;
     }
     add_profiles(out, part, first_case, variants);
     for (size_t i = 0; i < part->states.count; i++) {
@@ -105,7 +112,7 @@ static void add_facts(struct dataset *out, const struct dataset *parts, size_t c
 
         for (size_t p = 0; p < count; p++)
             shared = shared && text_equal(strmap_get(&parts[p].facts, fact->key), fact->value);
-        if (shared ||
+        if (shared || text_starts(fact->key, FACT_SLO) ||
             (is_limit(fact->key) && (!kept || strtod(fact->value, NULL) < strtod(kept, NULL))))
             strmap_set(&out->facts, fact->key, fact->value);
     }

@@ -8,8 +8,9 @@
 #include "store/store.h"
 
 struct loaded_series {
-    enum { SET_ASIDE, AS_METRIC, AS_FUNCTION } use;
-    uint32_t index; /* in the dataset */
+    enum { SET_ASIDE, AS_METRIC, AS_FUNCTION, AS_BUCKET } use;
+    uint32_t index; /* in the dataset; for a bucket, of its case */
+    double seconds; /* of a bucket */
 };
 
 struct loaded_host {
@@ -92,10 +93,10 @@ static void load_hosts(struct load *load)
         format_read_cases(sql, index, data);
         load->cases_per_host = data->cases.count - host->first_case;
         for (size_t i = 0; i < load->cases_per_host; i++) {
-            SCOPED(mem_free) char *key = text_format(HOST_FACT_UNITS "%zu", i);
+            SCOPED(mem_free) char *key = text_format(HOST_FACT_UNIT "%zu", i);
 
-            data->cases.items[host->first_case + i].has_units =
-                strmap_get(&data->hosts.items[index].facts, key) != NULL;
+            data->cases.items[host->first_case + i].own_unit =
+                text_copy(strmap_get(&data->hosts.items[index].facts, key));
         }
     }
 }
@@ -145,6 +146,14 @@ static void load_series(struct load *load)
         found++;
         if (text_starts(metric.name, METRIC_ASIDE))
             continue;
+        if (text_starts(metric.name, METRIC_BUCKET)) {
+            load->series.items[index] = (struct loaded_series){
+                AS_BUCKET, (uint32_t)load->hosts.items[host].first_case + case_id,
+                strtod(metric.name + strlen(METRIC_BUCKET), NULL)};
+            if (!(load->series.items[index].seconds > 0))
+                sql_damaged(sql, "a latency is not a time");
+            continue;
+        }
         if (text_starts(metric.name, METRIC_FUNCTION)) {
             load->series.items[index] =
                 (struct loaded_series){AS_FUNCTION, (uint32_t)load->data.functions.count};
@@ -245,6 +254,12 @@ static void keep_sample(struct dataset *data, const struct loaded_visit *visit,
     else if (series.use == AS_FUNCTION)
         *VEC_ADD(&data->function_samples) =
             (struct function_sample){sample.value, series.index, visit->variant, replicate};
+    else if (series.use == AS_BUCKET)
+        *VEC_ADD(&data->bucket_samples) = (struct bucket_sample){{series.seconds, sample.value},
+                                                                 series.index,
+                                                                 visit->variant,
+                                                                 sample.round,
+                                                                 sample.trial};
 }
 
 static void load_samples(struct load *load)

@@ -87,7 +87,7 @@ static bool check_not_cut(struct link *link, const char *path, size_t size, stru
             error_set(err, ERROR_FAILED, "'%s' may be cut off, since its disk is full", path));
 }
 
-static bool fetch_text(struct link *link, const char *path, struct buf *out, struct error *err)
+bool command_fetch_text(struct link *link, const char *path, struct buf *out, struct error *err)
 {
     if (!link_read(link, path, JOB_OUTPUT_KEPT + 1, out, err))
         return false;
@@ -117,12 +117,12 @@ static bool fetch_results(const struct workload_visit *visit, const char *path, 
          now.size == before->size))
         return error_set(err, ERROR_FAILED, "the command did not write '%s', which --read names",
                          path);
-    return fetch_text(visit->fixture->link, path, out, err);
+    return command_fetch_text(visit->fixture->link, path, out, err);
 }
 
-bool command_read_output(struct workload_visit *visit, const struct workload_case *a_case,
-                         const struct trial *trial, const struct job_result *result,
-                         struct trial_outcome *out, struct error *err)
+static bool read_output(struct workload_visit *visit, const struct workload_case *a_case,
+                        const struct trial *trial, const struct job_result *result,
+                        struct trial_outcome *out, struct error *err)
 {
     const struct workload_fixture *fixture = visit->fixture;
     SCOPED(mem_free) char *path = results_path(visit, a_case);
@@ -134,9 +134,9 @@ bool command_read_output(struct workload_visit *visit, const struct workload_cas
                   "The command left processes running. Its wall time ends with its first process, "
                   "and the rest were killed then. Have it wait for them, or start a server with "
                   "--server.");
-    if (!reads_output(fixture->spec))
+    if (!reads_output(fixture->spec) || visit->purpose == PURPOSE_IN_TURNS)
         return true;
-    if (!fetch_text(fixture->link, trial->job.output, &output, err))
+    if (!command_fetch_text(fixture->link, trial->job.output, &output, err))
         return false;
     if (path && !fetch_results(visit, path, &file, err))
         return false;
@@ -145,22 +145,34 @@ bool command_read_output(struct workload_visit *visit, const struct workload_cas
            link_add_log_tail(fixture->link, path ? path : trial->job.output, err);
 }
 
-double command_units(const struct workload_spec *spec)
+bool command_read(struct workload_visit *visit, const struct workload_case *a_case,
+                  const struct trial *trial, const struct job_result *result,
+                  const struct readings *amounts, struct trial_outcome *out, struct error *err)
 {
-    return spec->units ? spec->units : 1;
+    if (visit->fixture->spec->units)
+        out->units = visit->fixture->spec->units;
+    for (size_t i = 0; i < amounts->count; i++)
+        readings_add(&out->readings, &amounts->items[i].metric, amounts->items[i].value);
+    if (!read_output(visit, a_case, trial, result, out, err))
+        return false;
+    /* Last, since a tool's own wall time may have taken the place of ours. */
+    for (size_t i = 0; i < out->readings.count; i++) {
+        const char *name = out->readings.items[i].metric.name;
+
+        if (readings_find(amounts, name) && !text_equal(name, "max_rss"))
+            out->readings.items[i].value /= out->units;
+    }
+    return true;
 }
 
 static bool read_trial(struct workload_visit *visit, const struct workload_case *a_case,
                        const struct trial *trial, const struct job_result *result,
                        struct trial_outcome *out, struct error *err)
 {
-    out->units = command_units(visit->fixture->spec);
-    workload_read_usage(result, &out->readings);
-    for (size_t i = 0; i < out->readings.count; i++) {
-        if (!text_equal(out->readings.items[i].metric.name, "max_rss"))
-            out->readings.items[i].value /= out->units;
-    }
-    return command_read_output(visit, a_case, trial, result, out, err);
+    SCOPED(readings_release) struct readings amounts = {0};
+
+    workload_read_usage(result, &amounts);
+    return command_read(visit, a_case, trial, result, &amounts, out, err);
 }
 
 const struct workload_ops workload_command = {

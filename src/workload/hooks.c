@@ -27,6 +27,19 @@ bool workload_parse(const struct workload_spec *spec, struct workload_case *a_ca
            spec->ops->parse(spec, a_case, err);
 }
 
+bool workload_may_give(const struct workload_spec *spec, const char *metric)
+{
+    SCOPED(strlist_release) struct strlist names = {0};
+
+    if (!text_starts(metric, "latency_p"))
+        return true;
+    strlist_split(&names, spec->ops->costs ? spec->ops->costs : "", " ");
+    for (size_t i = 0; i < spec->metrics.count; i++)
+        strlist_split(&names, spec->metrics.items[i], ":");
+    return strlist_find(&names, metric, NULL) ||
+           (spec->read && (!spec->recipe || text_starts(spec->read, "sysbench")));
+}
+
 static bool choose_primary(struct readings *readings, const char *name, struct error *err)
 {
     SCOPED(buf_release) struct buf names = {0};
@@ -34,7 +47,8 @@ static bool choose_primary(struct readings *readings, const char *name, struct e
     for (size_t i = 0; i < readings->count; i++) {
         struct reading *reading = &readings->items[i];
 
-        buf_printf(&names, "%s%s", i ? ", " : "", reading->metric.name);
+        if (!text_starts(reading->metric.name, METRIC_BUCKET))
+            buf_printf(&names, "%s%s", i ? ", " : "", reading->metric.name);
         if (!text_equal(reading->metric.name, name))
             continue;
         if (!(reading->value > 0))

@@ -12,3 +12,5 @@ bool workload_read(struct workload_visit *visit, const struct workload_case *a_c
 /* Its last step. The primary must be there (ERROR_USAGE) and above zero. */
 bool workload_choose_primary(const struct workload_spec *spec, struct readings *readings,
                              struct error *err);
+/* False only where it is sure, before anything runs, that no trial gives that metric. */
+bool workload_may_give(const struct workload_spec *spec, const char *metric);

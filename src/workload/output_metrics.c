@@ -8,6 +8,7 @@
 #include "reader/reader.h"
 #include "reader/text/lines.h"
 #include "workload/figure.h"
+#include "workload/latency.h"
 
 #define METRIC_EXAMPLE "--metric 'rps:higher=Requests/sec: +([0-9.]+)'"
 #define KEY_UNIT "%s/unit-of/%s"
@@ -49,6 +50,53 @@ static char *expand_digit_class(const char *source)
     return buf_take(&out);
 }
 
+static bool compile(const char *source, struct pattern *out, struct error *err)
+{
+    SCOPED(mem_free) char *expanded = expand_digit_class(source);
+    const int status = regcomp(&out->regex, expanded, REG_EXTENDED | REG_NEWLINE);
+    char reason[200];
+
+    out->source = source;
+    out->compiled = status == 0;
+    if (out->compiled)
+        return true;
+    regerror(status, &out->regex, reason, sizeof reason);
+    return error_set(err, ERROR_USAGE, "'%s' is not a POSIX extended regular expression: %s",
+                     source, reason);
+}
+
+bool output_check_regex(const char *source, struct error *err)
+{
+    SCOPED(pattern_release) struct pattern pattern = {0};
+
+    return compile(source, &pattern, err);
+}
+
+bool output_find(const char *source, const char *text, struct strlist *found)
+{
+    SCOPED(pattern_release) struct pattern pattern = {0};
+    SCOPED(lines_release) struct lines lines = {0};
+    struct error checked;
+
+    if (!compile(source, &pattern, &checked))
+        return false;
+    SCOPED(mem_free) regmatch_t *groups = mem_new(pattern.regex.re_nsub + 1, sizeof *groups);
+
+    lines_from_memory(&lines, text, strlen(text));
+    for (const char *line; (line = lines_next(&lines));) {
+        if (regexec(&pattern.regex, line, pattern.regex.re_nsub + 1, groups, 0) != 0)
+            continue;
+        strlist_release(found);
+        strlist_add(found, line);
+        for (size_t i = 1; i <= pattern.regex.re_nsub; i++) {
+            if (groups[i].rm_so >= 0)
+                strlist_addf(found, "%.*s", groups[i].rm_eo - groups[i].rm_so,
+                             line + groups[i].rm_so);
+        }
+    }
+    return found->count > 0;
+}
+
 static bool pattern_parse(const char *text, struct pattern *out, struct error *err)
 {
     const char *colon = strchr(text, ':');
@@ -64,19 +112,7 @@ static bool pattern_parse(const char *text, struct pattern *out, struct error *e
     if (!*out->source)
         return error_set(err, ERROR_USAGE, "--metric %s has no regular expression, as in %s",
                          out->name, METRIC_EXAMPLE);
-
-    SCOPED(mem_free) char *expanded = expand_digit_class(out->source);
-    const int status = regcomp(&out->regex, expanded, REG_EXTENDED | REG_NEWLINE);
-    if (status != 0) {
-        char reason[200];
-
-        regerror(status, &out->regex, reason, sizeof reason);
-        return error_set(err, ERROR_USAGE,
-                         "--metric %s: '%s' is not a POSIX extended regular expression: %s",
-                         out->name, out->source, reason);
-    }
-    out->compiled = true;
-    return true;
+    return compile(out->source, out, err) || error_wrap(err, "--metric %s", out->name);
 }
 
 static char *format_of(const struct workload_spec *spec)
@@ -223,6 +259,12 @@ bool output_metrics_read(const struct workload_fixture *fixture, const char *out
         if (!reader_read_run(format, text, strlen(text), readings, NULL, err))
             return false;
         first = text_copy(readings_primary(readings)->metric.name);
+        if (text_equal(format, "sysbench")) {
+            SCOPED(histogram_release) struct histogram histogram = {0};
+
+            latency_parse_sysbench(text, &histogram);
+            latency_add_readings(&histogram, readings);
+        }
     }
     for (size_t i = 0; i < spec->metrics.count; i++) {
         SCOPED(pattern_release) struct pattern pattern = {0};

@@ -13,3 +13,8 @@ const char *output_metrics_file(const struct workload_spec *spec);
  * A missing result is ERROR_FAILED. */
 bool output_metrics_read(const struct workload_fixture *fixture, const char *output,
                          const char *file_text, struct readings *readings, struct error *err);
+
+/* For other expressions of that kind. ERROR_USAGE. */
+bool output_check_regex(const char *source, struct error *err);
+/* Whether a line matches. `found` gets the last such line, and then the text of each group. */
+bool output_find(const char *source, const char *text, struct strlist *found);

@@ -51,12 +51,12 @@ static bool set_up(struct workload_fixture *fixture, struct error *err)
 }
 
 /* No two slots draw the same, so a client can never reach another variant's server. */
-static bool choose_port(struct workload_visit *visit, struct error *err)
+bool command_choose_port(struct workload_visit *visit, struct error *err)
 {
-    do {
+    while (!visit->port || visit->port % visit->fixture->slots != visit->slot) {
         if (!service_free_port(visit->fixture->link, &visit->port, err))
             return false;
-    } while (visit->port % visit->fixture->slots != visit->slot);
+    }
     return true;
 }
 
@@ -73,7 +73,7 @@ static bool start(struct workload_visit *visit, struct error *err)
     state->service = (struct service){visit->fixture, "workload's",
                                       .start_s = spec->timeout_s > 0 ? spec->timeout_s : READY_S,
                                       .stop_s = GRACE_S};
-    if (!choose_port(visit, err))
+    if (!command_choose_port(visit, err))
         return false;
     steps_describe(visit, NULL, "server", spec->server, &job);
     job.timeout_s = 0;
@@ -137,6 +137,7 @@ static bool read_trial(struct workload_visit *visit, const struct workload_case 
 {
     static const struct metric wall = {.name = "wall", .unit = "s", .primary = true};
     const struct served_visit *state = visit->state;
+    SCOPED(readings_release) struct readings amounts = {0};
     struct service_cost cost = {.client = {result->usage.user_s, result->usage.sys_s}};
 
     if (!service_require_running(&state->service, err) ||
@@ -147,11 +148,10 @@ static bool read_trial(struct workload_visit *visit, const struct workload_case 
         notes_add(visit->fixture->notes, NOTE_OUTSIDE_SERVER,
                   "The server did next to nothing in a trial, and the variants reach only the "
                   "server. Does the client talk to it, on {port}?");
-    out->units = command_units(visit->fixture->spec);
-    readings_add(&out->readings, &wall, result->wall_s / out->units);
-    cost_add_cpu(&out->readings, "server", cost.server, out->units);
-    cost_add_cpu(&out->readings, "client", cost.client, out->units);
-    return command_read_output(visit, a_case, trial, result, out, err);
+    readings_add(&amounts, &wall, result->wall_s);
+    cost_add_cpu(&amounts, "server", cost.server, 1);
+    cost_add_cpu(&amounts, "client", cost.client, 1);
+    return command_read(visit, a_case, trial, result, &amounts, out, err);
 }
 
 static void explain(struct workload_visit *visit, struct error *err)

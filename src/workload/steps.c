@@ -75,6 +75,18 @@ static bool run_step(const struct workload_visit *visit, const struct workload_c
     return link_run_step(visit->fixture->link, &job, err) || error_wrap(err, "--%s failed", name);
 }
 
+bool steps_run_own(const struct workload_visit *visit, const struct workload_case *a_case,
+                   const char *name, const char *line, struct error *err)
+{
+    SCOPED(job_release) struct job job = {0};
+
+    if (!line)
+        return true;
+    steps_describe(visit, a_case, name, line, &job);
+    return link_run_step(visit->fixture->link, &job, err) ||
+           error_wrap(err, "the '%s' of %s failed", name, visit->fixture->spec->ops->name);
+}
+
 bool steps_setup(struct workload_visit *visit, struct error *err)
 {
     const double forever_s = 365 * 86400.0;

@@ -21,6 +21,10 @@ bool steps_prepare(const struct workload_visit *visit, const struct workload_cas
 bool steps_cleanup(const struct workload_visit *visit, const struct workload_case *a_case,
                    struct error *err);
 
+/* One of a recipe's own, which gets no variant; `line` and `a_case` may be NULL. */
+bool steps_run_own(const struct workload_visit *visit, const struct workload_case *a_case,
+                   const char *name, const char *line, struct error *err);
+
 /* The job for a shell line, with its log, and without the variant. `a_case` may be NULL. */
 void steps_describe(const struct workload_visit *visit, const struct workload_case *a_case,
                     const char *name, const char *line, struct job *job);

@@ -45,6 +45,8 @@ struct workload_spec {
     char *read;             /* FORMAT[:FILE] */
     struct strlist metrics; /* NAME:higher|lower=REGEX */
     char *primary;
+    bool times_itself;               /* its figures come from its own clock */
+    struct workload_recipe *recipe;  /* if it is one: it owns `ops`, and has filled in the above */
     struct workload_ops *former_ops; /* on a resume, `ops` is this copy: see spec/defaults.h */
 };
 
@@ -61,6 +63,7 @@ struct workload_fixture {
     const struct workload_spec *spec;
     const struct workload_case *cases;
     size_t case_count;
+    size_t first_case; /* in the plan */
     size_t variant_count;
     enum basis basis;
     double slice_s;       /* from --slice; 0 if not given, negative for off */
@@ -163,6 +166,7 @@ struct workload_ops {
     double budget_s; /* default, for a whole experiment */
     uint32_t trials; /* default for each case and visit; 0 repeats short ones to fill a visit */
     uint32_t warmup; /* default */
+    const struct workload_recipe *recipe; /* that it was made from, or NULL */
 
     /* Before anything runs: checks a case and fills in a_case->parsed, which is `parsed_size` bytes
      * of zeros and may borrow from the case. ERROR_USAGE. */
@@ -198,15 +202,3 @@ struct workload_ops {
      * NULL. */
     void (*tear_down)(struct workload_fixture *fixture);
 };
-
-/* The table of workloads. */
-const struct workload_ops *const *workload_all(size_t *count);
-/* ERROR_USAGE, with the nearest name. */
-bool workload_find(const char *name, const struct workload_ops **out, struct error *err);
-/* The one that runs where the user names none, and the one that runs a user's command. */
-const struct workload_ops *workload_default(void);
-const struct workload_ops *workload_for_commands(void);
-/* In its place, where the command has a --server. */
-const struct workload_ops *workload_for_clients(void);
-/* Tells each case what its workload declares, so that reports need not know workloads. */
-void workloads_annotate(struct dataset *data);

@@ -78,7 +78,7 @@ test_a_denied_call_is_named() {
     deny ERRNO mkdir mkdirat >errno.json
     deny KILL_PROCESS mkdir mkdirat getppid >kill.json
     local run=("$KTOLL" run "${ONCE[@]}" --toggle seccomp_args) said='denies calls that the workload makes:'
-    expect 1 "${run[@]}" --seccomp-profile errno.json -- mkdir '{dir}/a'
+    expect 1 "${run[@]}" --seccomp-profile errno.json -- mkdir -p '{dir}/a'
     has err "$said mkdir"
     expect 1 "${run[@]}" --seccomp-profile kill.json --workload probes --param probe=syscall
     has err "$said getppid."

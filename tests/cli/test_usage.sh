@@ -82,7 +82,7 @@ test_lists() {
     json_is '["pti", "ibrs", "ibpb", "stibp", "retpoline", "ssbd", "seccomp", "init_on_alloc",
               "init_on_free"] - [.mitigations[].id] == []'
     expect 0 "$KTOLL" list workloads --format json
-    json_is '[.workloads[].name] == ["command", "probes", "oltp", "lio", "kbuild"]'
+    json_is '[.workloads[].name] == ["command", "probes", "oltp", "lio", "kbuild", "fio", "hackbench", "http", "net", "redis"]'
     json_is '.workloads[2].params | any(.name == "threads")'
     expect 0 "$KTOLL" list probes --format json
     json_is '.probes | any(.name == "switch" and (.exposes | index("ibpb")))'

@@ -8,7 +8,7 @@
 #include "base/text.h"
 #include "mitigation/snapshot/snapshot.h"
 #include "support/test.h"
-#include "workload/workload.h"
+#include "workload/workloads.h"
 
 void results_add(struct dataset *data, struct where where, const char *variant,
                  const double *values, size_t count)
@@ -50,6 +50,20 @@ void results_plant(struct dataset *data, struct where where, const char *variant
     for (size_t i = 0; i < COUNT_OF(values); i++)
         values[i] = mean * (1 + noise_pct / 100 * sin(phase + (double)i * M_PI / 3));
     results_add(data, where, variant, values, COUNT_OF(values));
+}
+
+void results_add_histogram(struct dataset *data, const char *metric, uint32_t variant,
+                           uint32_t round, const struct histogram *histogram)
+{
+    const struct where where = {
+        .metric = {(char *)metric, "s", .primary = true, .resolution_pct = HISTOGRAM_STEP_PCT},
+        .rounds = &round};
+
+    RESULTS_ADD(data, where, data->variants.items[variant],
+                histogram_quantile(histogram, percentile_find(metric)->share));
+    for (size_t i = 0; i < histogram->count; i++)
+        *VEC_ADD(&data->bucket_samples) = (struct bucket_sample){
+            histogram->items[i], 0, variant, round, (uint32_t)data->samples.count};
 }
 
 void results_snapshot(struct dataset *data, const char *variant, const char *const *files)

@@ -25,6 +25,9 @@ void results_add(struct dataset *data, struct where where, const char *variant,
 /* Twelve rounds of `variant` at that mean, with a little noise that differs between variants. */
 void results_plant(struct dataset *data, struct where where, const char *variant, double mean,
                    double noise_pct);
+/* One trial of the first case: its histogram, and from that the percentile `metric`. */
+void results_add_histogram(struct dataset *data, const char *metric, uint32_t variant,
+                           uint32_t round, const struct histogram *histogram);
 /* On the first host. `files` alternates paths and contents, up to a NULL. */
 void results_snapshot(struct dataset *data, const char *variant, const char *const *files);
 void results_prove(struct dataset *data, const char *variant, const char *subject,

@@ -111,58 +111,6 @@ static void more_threads_get_a_longer_trial(void **state)
     assert_near(default_seconds("256"), 8, 0);
 }
 
-static void add_sysbench_output(struct buf *out, const char *buckets, const char *ending)
-{
-    buf_printf(
-        out,
-        "sysbench 1.0.20 (using system LuaJIT 2.1.0-beta3)\n"
-        "Running the test with following options:\nNumber of threads: 1\nThreads started!\n"
-        "Latency histogram (values are in milliseconds)\n"
-        "       value  ------------- distribution ------------- count\n%s"
-        "SQL statistics:\n    transactions:  200    (100.00 per sec.)\n"
-        "    queries:       3200   (1600.00 per sec.)\n    ignored errors: 3 (1.50 per sec.)\n"
-        "General statistics:\n    total time:   2.0000s\n    total number of events: 200\n"
-        "Latency (ms):\n min: 0.03\n avg: 0.10\n max: 9.94\n 95th percentile: 0.04\n"
-        " sum: 20.40\n%s",
-        buckets, ending);
-}
-
-static void percentiles_come_from_the_histogram(void **state)
-{
-    SCOPED(buf_release) struct buf output = {0};
-    SCOPED(readings_release) struct readings readings = {0};
-    struct run_totals totals;
-    struct error err;
-
-    (void)state;
-    add_sysbench_output(&output,
-                        "       0.031 |**************************************** 189\n"
-                        "       0.036 |                                         1\n"
-                        "       0.500 |*                                        7\n"
-                        "       1.250 |                                         1\n"
-                        "       9.940 |                                         2\n",
-                        "");
-    assert_ok(oltp_read_output(&output, &readings, &totals, &err));
-    assert_near(value_of(&readings, "latency_p95"), 0.036e-3, 1e-12);
-    assert_near(value_of(&readings, "latency_p99"), 1.25e-3, 1e-12);
-    assert_near(readings_find(&readings, "latency_p95")->metric.resolution_pct, 100 / 36.0, 1e-9);
-    assert_near(readings_find(&readings, "latency_p99")->metric.resolution_pct, 1.8, 1e-9);
-    assert_string_equal(readings_primary(&readings)->metric.name, "tps");
-}
-
-static void a_fatal_line_voids_a_complete_summary(void **state)
-{
-    SCOPED(buf_release) struct buf output = {0};
-    SCOPED(readings_release) struct readings readings = {0};
-    struct run_totals totals;
-    struct error err;
-
-    (void)state;
-    add_sysbench_output(&output, "", "FATAL: Lost connection to server\n");
-    assert_false(oltp_read_output(&output, &readings, &totals, &err));
-    assert_contains(err.message, "Lost connection");
-}
-
 static void cost_is_per_transaction_less_the_overhead(void **state)
 {
     SCOPED(readings_release) struct readings readings = {0};
@@ -237,8 +185,6 @@ int main(void)
         cmocka_unit_test(bad_addresses_are_refused_and_never_repeated),
         cmocka_unit_test(a_cache_is_a_size_or_a_share),
         cmocka_unit_test(more_threads_get_a_longer_trial),
-        cmocka_unit_test(percentiles_come_from_the_histogram),
-        cmocka_unit_test(a_fatal_line_voids_a_complete_summary),
         cmocka_unit_test(cost_is_per_transaction_less_the_overhead),
         cmocka_unit_test(a_load_profile_sums_its_sessions),
     };

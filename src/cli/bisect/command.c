@@ -27,7 +27,8 @@ static const struct option_group *const groups[] = {&bisect_options, EXPERIMENT_
 static bool check_options(const struct request *request, struct error *err)
 {
     static const char *const needed[] = {"source", "good", "bad", "fail-above"};
-    static const char *const unfit[] = {"toggle", "rev", "kernel", "baseline", "allow-undecided"};
+    static const char *const unfit[] = {"toggle",          "rev", "kernel", "baseline",
+                                        "allow-undecided", "slo"};
     const struct setting *misfit =
         request->variants.count ? request->variants.items[0].settings.items : NULL;
     SCOPED(spec_release) struct spec spec = {0};

@@ -109,7 +109,7 @@ static bool read_jobs(struct log *log, const char *name, const json_t *jobs, str
     }
     add_metrics(&run, jobs);
     if (option_of(log->held, first, "rate_iops") || option_of(log->held, first, "rate"))
-        log->sink->warn(log->sink, "fixed-rate",
+        log->sink->warn(log->sink, NOTE_FIXED_RATE,
                         "the rate was held fixed, so a cost shows only in latency: see --primary");
     return run_finish_rated(&run, "iops", false, log->sink, err);
 }

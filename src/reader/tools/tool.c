@@ -79,7 +79,7 @@ bool run_finish_rated(struct run *run, const char *rate, bool rate_is_fixed, str
         return true;
     }
     if (rate_is_fixed && readings_set_primary(&run->readings, "latency_mean"))
-        sink->warn(sink, "fixed-rate",
+        sink->warn(sink, NOTE_FIXED_RATE,
                    "the rate was held fixed, so the cost shows in latency and not in throughput");
     else
         readings_set_primary(&run->readings, rate);

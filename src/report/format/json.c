@@ -452,13 +452,38 @@ static void add_hosts(struct page *page)
     json_out_close_array(page);
 }
 
+static json_t *slos_of(const struct report *report)
+{
+    json_t *rows = json_array();
+
+    for (size_t i = 0; i < report->slos.checks.count; i++) {
+        const struct slo_check *check = &report->slos.checks.items[i];
+        const struct estimate *level = &check->level;
+        json_t *object = object_for_series(report, check->trial_set);
+
+        put_text(object, "variant", report_variant(report, check->trial_set->variant));
+        put(object, "limit", json_of_number(check->slo->limit));
+        put(object, "level", json_of_number(level->value));
+        put(object, "level_ci",
+            level->has_interval
+                ? json_pack("[oo]", json_of_number(level->low), json_of_number(level->high))
+                : json_null());
+        put_text(object, "result", slo_result_name(check->result));
+        json_array_append_new(rows, object);
+    }
+    return rows;
+}
+
 static json_t *gate_of(const struct report *report)
 {
     if (!report->gate_reason)
         return json_null();
     json_t *object = json_object();
 
-    put(object, "limit_pct", json_of_number(report->options.fail_above_pct));
+    put(object, "limit_pct",
+        report->options.has_fail_above ? json_of_number(report->options.fail_above_pct)
+                                       : json_null());
+    put(object, "slos", slos_of(report));
     put_text(object, "result",
              report->gate_undecided        ? "undecided"
              : report->gate == GATE_FAILED ? "failed"

@@ -239,6 +239,7 @@ void lkml_render(struct page *page)
 
     page->ops = &mail_ops;
     section_answer(page);
+    section_limits(page);
     section_shares(page);
     section_bisection(page);
     for (size_t g = 0; g < analysis->case_sets.count; g++) {

@@ -112,6 +112,7 @@ void markdown_render(struct page *page)
 {
     page->ops = &markdown_ops;
     section_answer(page);
+    section_limits(page);
     section_shares(page);
     section_bisection(page);
     section_machine(page);

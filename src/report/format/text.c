@@ -8,6 +8,7 @@ void text_render(struct page *page)
     if (section_first_look(page))
         return;
     section_answer(page);
+    section_limits(page);
     section_shares(page);
     section_bisection(page);
     section_side_by_side(page);

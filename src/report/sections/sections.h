@@ -13,6 +13,8 @@ void section_answer(struct page *page);
 void section_breakdown(struct page *page);
 /* With many results: the worst cost, the overall cost, and what is undecided. */
 void section_headline(struct page *page);
+/* With --slo. */
+void section_limits(struct page *page);
 /* For `ktoll attribute`. */
 void section_shares(struct page *page);
 /* Where several hosts ran the same cases. */

@@ -8,6 +8,7 @@
 #include "base/random.h"
 #include "base/text.h"
 #include "link/files.h"
+#include "workload/recipe/needs.h"
 
 #define KEY_TRIALS "case-%zu/trials"
 #define KEY_EVENTS_ROUND "case-%zu/events-round"
@@ -102,12 +103,21 @@ static void save_case(const struct case_state *state, size_t index, size_t varia
     }
 }
 
+static bool require_programs(const struct connection *connection, struct error *err)
+{
+    const struct spec *spec = connection->spec;
+
+    return recipes_require_programs(spec->workloads.items, spec->workloads.count, connection->link,
+                                    err);
+}
+
 bool fixtures_set_up(struct fixtures *fixtures, const struct plan *plan,
                      const struct switching *switching, const struct connection *connection,
                      struct host_record *record, struct error *err)
 {
     const struct target *target = &connection->target;
-    bool ok = make_scratch(connection, switching->boots, &fixtures->scratch, err);
+    bool ok = require_programs(connection, err) &&
+              make_scratch(connection, switching->boots, &fixtures->scratch, err);
 
     fixtures->items = mem_new(plan->fixtures.count, sizeof *fixtures->items);
     for (size_t index = 0; ok && index < plan->fixtures.count; index++) {
@@ -134,6 +144,7 @@ bool fixtures_set_up(struct fixtures *fixtures, const struct plan *plan,
             .spec = group->workload,
             .cases = &plan->cases.items[group->first],
             .case_count = group->count,
+            .first_case = group->first,
             .variant_count = switching->count,
             .basis = target->basis,
             .slice_s = connection->spec->slice_s,

@@ -58,8 +58,8 @@ static bool can_run_in_series(const struct workload_fixture *fixture)
     const struct workload_spec *spec = fixture->spec;
 
     return spec->command.count > 0 && fixture->basis != BASIS_INSTRUCTIONS && !spec->setup &&
-           !spec->server && !spec->prepare && !spec->cleanup && !spec->read &&
-           spec->metrics.count == 0;
+           !spec->server && !spec->prepare && !spec->cleanup && !spec->times_itself &&
+           !spec->recipe;
 }
 
 /* Trials `from` to `trials`, counted from 0, with the visits' order reversed in every other one. */

@@ -84,7 +84,7 @@ static const char *obstacle(const struct fixture *fixture)
     if (fixture->workload.slots == 1)
         return fixture->workload.why_one_slot ? fixture->workload.why_one_slot
                                               : "there is no room for the variants side by side";
-    if (spec->read || spec->metrics.count > 0)
+    if (spec->times_itself)
         return "a command that measures itself would count the time for which it was frozen";
     for (size_t i = 0; slicing_of(fixture) != SLICING_PACED && i < switching->count; i++) {
         if (switching->recipes[i].switches[SWITCH_INDIRECT_BRANCH] == SWITCH_ON)
@@ -159,6 +159,7 @@ void timing_rule_out_turns(struct fixture *fixture, size_t case_index, uint32_t 
 static void record_case(const struct fixture *fixture, size_t index, struct host_record *record)
 {
     const struct timing timing = timing_choose(fixture, index);
+    const struct workload_spec *spec = fixture->workload.spec;
     const struct case_state *state = &fixture->cases[index];
     const bool has_guests = fixture->guests_obstacle != cannot_coexist &&
                             fixture->workload.basis != BASIS_INSTRUCTIONS &&
@@ -168,10 +169,10 @@ static void record_case(const struct fixture *fixture, size_t index, struct host
         (are_turns_wanted(fixture) && (fixture->switching->can_coexist || has_guests));
     SCOPED(mem_free) char *key = text_format(HOST_FACT_TURNS "%zu", fixture->first_case + index);
     SCOPED(mem_free)
-    char *units_key = text_format(HOST_FACT_UNITS "%zu", fixture->first_case + index);
+    char *unit_key = text_format(HOST_FACT_UNIT "%zu", fixture->first_case + index);
 
-    if (fixture->workload.spec->units)
-        strmap_setf(&record->facts, units_key, "%u", fixture->workload.spec->units);
+    if (spec->units || spec->recipe)
+        strmap_set(&record->facts, unit_key, spec->units ? "unit" : spec->ops->unit_of_work);
     if (timing.reason)
         strmap_remove(&record->facts, key);
     else if (state->in_turns)
@@ -182,7 +183,7 @@ static void record_case(const struct fixture *fixture, size_t index, struct host
         strmap_set(&record->facts, HOST_FACT_SLICEABLE, "yes");
     else if (timing.reason && is_missed && !state->unfit_for_turns)
         notes_add(&record->notes, NOTE_FALLBACK, "Whole runs were used for %s, not slices: %s.",
-                  fixture->workload.spec->ops->name, timing.reason);
+                  spec->ops->name, timing.reason);
 }
 
 void timing_record(const struct fixtures *fixtures, struct host_record *record)

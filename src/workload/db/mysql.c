@@ -248,7 +248,8 @@ static void scan_sql(const char *table, uint64_t last, struct buf *out)
     .stale_locks = SOCKET_NAME " " SOCKET_NAME ".lock server.pid",                               \
     .setting_rules = innodb_setting_rules, .may_be_starting = may_be_starting,                   \
     .page_bytes = 16384, .least_cache_bytes = 8 << 20, .connection_memory_bytes = 1 << 20,       \
-    .data_bytes_sql = "SELECT SUM(data_length + index_length) FROM information_schema.tables "   \
+    .data_bytes_sql = "SELECT GREATEST(COALESCE(SUM(data_length + index_length), 0), 1) "        \
+                      "FROM information_schema.tables "                                          \
                       "WHERE table_schema = DATABASE();",                                        \
     .cache_bytes_sql = "SELECT @@innodb_buffer_pool_size;",                                      \
     .misses_sql = "SHOW GLOBAL STATUS LIKE 'Innodb_buffer_pool_reads';",                         \

@@ -225,8 +225,9 @@ const struct db_kind db_postgres = {
     .base_memory_bytes = 48 << 20,
     .connection_memory_bytes = 3 << 20,
     .base_disk_bytes = 64 << 20,
-    .data_bytes_sql = "SELECT sum(pg_total_relation_size(relid)) FROM pg_stat_user_tables "
-                      "WHERE schemaname = current_schema() OR current_schema() = 'public';",
+    .data_bytes_sql =
+        "SELECT greatest(sum(pg_total_relation_size(relid)), 1) FROM pg_stat_user_tables "
+        "WHERE schemaname = current_schema() OR current_schema() = 'public';",
     .cache_bytes_sql = "SELECT pg_size_bytes(current_setting('shared_buffers'));",
     /* A session hands in its counters as it ends, which is just after its client has. */
     .misses_sql = "DO $$ BEGIN FOR i IN 1..2000 LOOP\n"
@@ -234,7 +235,8 @@ const struct db_kind db_postgres = {
                   "                        WHERE application_name = '" TOOL_NAME "');\n"
                   "  PERFORM pg_sleep(0.002), pg_stat_clear_snapshot();\n"
                   "END LOOP; END $$;\n"
-                  "SELECT sum(pg_stat_get_blocks_fetched(oid) - pg_stat_get_blocks_hit(oid))\n"
+                  "SELECT coalesce(sum(pg_stat_get_blocks_fetched(oid)\n"
+                  "                    - pg_stat_get_blocks_hit(oid)), 0)\n"
                   "FROM pg_class WHERE relnamespace = current_schema()::regnamespace;",
     .after_load_sql = "SELECT format('VACUUM (FREEZE, ANALYZE) %s', relid::regclass)\n"
                       "FROM pg_stat_user_tables\n"

@@ -1,24 +1,8 @@
 #include "workload/oltp/metrics.h"
 
-#include <math.h>
-#include <stdlib.h>
-#include <string.h>
-
-#include "base/text.h"
 #include "workload/db/room.h"
 
-#define BUCKET_PCT 1.8
-#define PRINTED_STEP_MS 0.001
 #define SATURATED_PCT 90.0
-
-struct bucket {
-    double milliseconds, count;
-};
-
-struct histogram {
-    VEC_FIELDS(struct bucket);
-    double total;
-};
 
 static double cpu_seconds(const struct service_cost *cost)
 {
@@ -33,85 +17,6 @@ void oltp_check_overhead(const struct db *db, const struct service_cost *whole,
                   "Opening and closing sessions took over a third of a trial's CPU time. That is "
                   "taken off the CPU metrics, but sysbench counts the closing in tps, so the cost "
                   "may be understated. Raise --param time.");
-}
-
-/* "       1.007 |******        3" */
-static bool parse_bucket(const char *line, struct bucket *out)
-{
-    char *end;
-
-    out->milliseconds = strtod(line, &end);
-    if (end == line || !text_starts(end, " |"))
-        return false;
-    const char *count = end + strspn(end, " |*");
-    out->count = strtod(count, &end);
-    return end != count && out->count > 0;
-}
-
-static void parse_histogram(const char *text, struct histogram *out)
-{
-    SCOPED(strlist_release) struct strlist lines = {0};
-    struct bucket bucket;
-
-    strlist_split(&lines, text, "\n");
-    for (size_t i = 0; i < lines.count; i++) {
-        if (parse_bucket(lines.items[i], &bucket)) {
-            *VEC_ADD(out) = bucket;
-            out->total += bucket.count;
-        }
-    }
-}
-
-/* By sysbench's own rule, so that its printed percentile agrees. */
-static void add_percentile(const struct histogram *histogram, const char *name, double percent,
-                           struct readings *out)
-{
-    const double rank = floor(histogram->total * percent / 100 + 0.5);
-    double seen = 0;
-
-    for (size_t i = 0; i < histogram->count; i++) {
-        const double value = fmax(histogram->items[i].milliseconds, PRINTED_STEP_MS);
-        const struct metric metric = {
-            .name = name,
-            .unit = "s",
-            .resolution_pct = fmax(BUCKET_PCT, 100 * PRINTED_STEP_MS / value),
-        };
-
-        seen += histogram->items[i].count;
-        if (seen >= rank) {
-            readings_add(out, &metric, value / 1000);
-            return;
-        }
-    }
-}
-
-static void move_to_end(struct readings *readings, const char *name)
-{
-    for (size_t i = 0; i + 1 < readings->count; i++) {
-        const struct reading reading = readings->items[i];
-
-        if (text_equal(reading.metric.name, name)) {
-            readings->items[i] = readings->items[i + 1];
-            readings->items[i + 1] = reading;
-        }
-    }
-}
-
-bool oltp_read_output(const struct buf *output, struct readings *out, struct run_totals *totals,
-                      struct error *err)
-{
-    struct histogram histogram = {0};
-
-    if (!reader_read_run("sysbench", buf_str(output), output->size, out, totals, err))
-        return false;
-    if (totals->transactions < 1 || totals->elapsed_s <= 0)
-        return error_set(err, ERROR_FAILED, "sysbench completed no transaction");
-    parse_histogram(buf_str(output), &histogram);
-    add_percentile(&histogram, "latency_p95", 95, out);
-    add_percentile(&histogram, "latency_p99", 99, out);
-    move_to_end(out, "errors"); /* from between the latencies */
-    free(histogram.items);
-    return true;
 }
 
 void oltp_add_rates(const struct readings *printed, const struct run_totals *totals, double wall_s,
@@ -163,8 +68,8 @@ void oltp_add_cost(const struct db *db, const struct service_cost *cost,
     db_check_disk_reads(db, cost->misses, cost->disk_bytes);
     if (client_pct > SATURATED_PCT)
         notes_add(db->fixture->notes, "client-saturated",
-                  "sysbench kept its CPUs (%s) over 90%% busy, so it may have set the pace and "
+                  "%s kept its CPUs (%s) over 90%% busy, so it may have set the pace and "
                   "hidden the server's cost. Give it more with --param client-cpus, or compare "
                   "server_user and server_sys.",
-                  cpus->client);
+                  db->needs.load_tool, cpus->client);
 }

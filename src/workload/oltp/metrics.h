@@ -1,4 +1,4 @@
-/* From one run of sysbench, and what it cost the machine, to the metrics of workload `oltp`. */
+/* From one run of the load, and what it cost the machine, to the metrics of workload `oltp`. */
 #pragma once
 
 #include "reader/reader.h"
@@ -9,10 +9,6 @@
 void oltp_check_overhead(const struct db *db, const struct service_cost *whole,
                          const struct service_cost *overhead);
 
-/* Adds sysbench's own metrics, with latency_p95 and latency_p99 from its --histogram. Fails for a
- * run that was aborted or did nothing. */
-bool oltp_read_output(const struct buf *output, struct readings *out, struct run_totals *totals,
-                      struct error *err);
 /* A frozen sysbench's clock is wrong. Adds its rates anew, for its work done in `wall_s`. */
 void oltp_add_rates(const struct readings *printed, const struct run_totals *totals, double wall_s,
                     struct readings *out);

@@ -1,29 +1,24 @@
-/* Workload `oltp`: sysbench against a database server. */
+/* Workload `oltp`: sysbench or pgbench against a database server. */
 #include <inttypes.h>
 #include <math.h>
 #include <stdio.h>
 
 #include "base/text.h"
-#include "link/files.h"
 #include "link/jobs.h"
 #include "workload/db/evictor.h"
 #include "workload/db/fixture.h"
 #include "workload/db/server.h"
-#include "workload/oltp/case.h"
+#include "workload/latency.h"
+#include "workload/oltp/generator.h"
 #include "workload/oltp/metrics.h"
+#include "workload/oltp/own_sql.h"
 
 enum {
     ROW_BYTES = 260, /* with its share of both indexes */
-    MOST_OUTPUT = 1 << 20,
     WARM_TRANSACTIONS = 100,
     LEAST_TRANSACTIONS = 50,
     UNTIMED_SEED = 1,
-    SPARE_S = 120, /* for connecting, and for the last transactions */
-};
-
-/* A run ends at whichever of these comes first; 0 is no limit. */
-struct limit {
-    uint64_t seconds, transactions;
+    MOST_WAITING = 100000, /* transactions; sysbench gives up at 131,072 */
 };
 
 /* What this visit has learnt about one case. */
@@ -39,59 +34,13 @@ struct oltp_visit {
     struct rehearsal rehearsals[]; /* one for each of the fixture's cases */
 };
 
-static void describe_sysbench(const struct db_server *server, const struct oltp_case *shape,
-                              uint32_t seed, struct job *job)
-{
-    db_tool_job(server, shape->tcp, job);
-    strlist_addf(&job->argv, "--db-driver=%s", server->db->kind->driver);
-    strlist_addf(&job->argv, "--tables=%" PRIu64, shape->tables);
-    strlist_addf(&job->argv, "--table-size=%" PRIu64, shape->rows);
-    strlist_addf(&job->argv, "--threads=%" PRIu64, shape->threads);
-    strlist_addf(&job->argv, "--rand-type=%s", shape->keys);
-    /* Its own seed is the second, so that short runs would read each other's cached keys. */
-    strlist_addf(&job->argv, "--rand-seed=%" PRIu32, seed);
-    strlist_add(&job->argv, shape->test);
-}
-
-static void describe_run(const struct db_server *server, const struct oltp_case *shape,
-                         struct limit limit, uint32_t seed, struct job *job)
-{
-    const double timeout_s = server->db->fixture->spec->timeout_s;
-
-    describe_sysbench(server, shape, seed, job);
-    strlist_addf(&job->argv, "--time=%" PRIu64, limit.seconds);
-    strlist_addf(&job->argv, "--events=%" PRIu64, limit.transactions);
-    strlist_add_all(&job->argv, "--histogram", "run", NULL);
-    job->timeout_s =
-        timeout_s > 0 ? timeout_s : service_patience(server->db->fixture, shape->seconds + SPARE_S);
-}
-
-static bool load(struct db_server *server, struct error *err)
-{
-    const struct workload_fixture *fixture = server->db->fixture;
-    SCOPED(job_release) struct job job = {.output = text_format("%s/prepare.out", fixture->dir)};
-    SCOPED(buf_release) struct buf analyse = {0};
-    const uint32_t cpus = link_facts(fixture->link)->cpu_count;
-    struct oltp_case shape = *(const struct oltp_case *)fixture->cases[0].parsed;
-
-    shape.threads = shape.tables < cpus ? shape.tables : cpus;
-    shape.keys = "uniform";
-    shape.tcp = false;
-    describe_sysbench(server, &shape, UNTIMED_SEED, &job);
-    strlist_add(&job.argv, "prepare");
-    text_assign(&job.cpus, fixture->spec->cpus);
-    for (uint64_t table = 1; !server->db->kind->has_schemas && table <= shape.tables; table++)
-        buf_printf(&analyse, "ANALYZE TABLE sbtest%" PRIu64 ";\n", table);
-    return link_run_step(fixture->link, &job, err) && db_execute(server, buf_str(&analyse), err);
-}
-
 static bool set_up(struct workload_fixture *fixture, struct error *err)
 {
     const struct oltp_case *first = fixture->cases[0].parsed;
     struct db_needs needs = {
         .size_params = "tables or rows",
-        .load_tool = "sysbench",
-        .load = load,
+        .load_tool = first->uses_pgbench ? "pgbench" : "sysbench",
+        .load = generator_load,
     };
 
     for (size_t i = 0; i < fixture->case_count; i++) {
@@ -106,7 +55,9 @@ static bool set_up(struct workload_fixture *fixture, struct error *err)
     needs.data_bytes = (double)first->tables * (double)first->rows * ROW_BYTES;
     snprintf(needs.data_key, sizeof needs.data_key, "oltp-%" PRIu64 "x%" PRIu64, first->tables,
              first->rows);
-    return db_set_up(fixture, &first->db, &needs, err);
+    return (!first->rate || latency_require_clock(fixture->basis, err)) &&
+           (!first->script || own_sql_describe_data(fixture, &needs, err)) &&
+           db_set_up(fixture, &first->db, &needs, err);
 }
 
 static void pace(const struct workload_case *a_case, const struct pace_ground *ground,
@@ -123,6 +74,10 @@ static const char *why_not_turns(const struct workload_fixture *fixture,
     const struct oltp_case *shape = a_case->parsed;
     const char *primary = fixture->spec->primary;
 
+    if (shape->rate)
+        return LATENCY_NEEDS_WHOLE_RUNS;
+    if (shape->script)
+        return "a script of your own may write or wait, and that would go on between turns";
     if (!own_clock && primary && text_starts(primary, "latency"))
         return "its primary metric is a latency, which a frozen client cannot time";
     return db_why_not_turns(fixture->state, shape->writes, own_clock);
@@ -141,7 +96,8 @@ static bool warm_cache(const struct db_server *server, struct error *err)
 
         db->kind->scan_sql(name, (uint64_t)ceil(share * (double)shape->rows), &sql);
     }
-    return db_execute(server, buf_str(&sql), err) || service_explain(&server->service, err);
+    return (shape->script ? own_sql_warm(server, err) : db_execute(server, buf_str(&sql), err)) ||
+           service_explain(&server->service, err);
 }
 
 static bool start(struct workload_visit *visit, struct error *err)
@@ -172,17 +128,6 @@ static struct service_cost cost_between(struct service_cost before, struct servi
     return cost_minus(after, before);
 }
 
-static bool read_output(const struct db_server *server, const struct job *job, struct readings *out,
-                        struct run_totals *totals, struct error *err)
-{
-    struct link *link = server->db->fixture->link;
-    SCOPED(buf_release) struct buf output = {0};
-
-    if (!link_read(link, job->output, MOST_OUTPUT, &output, err))
-        return false;
-    return oltp_read_output(&output, out, totals, err) || link_add_log_tail(link, job->output, err);
-}
-
 /* `cost` may be NULL. */
 static bool run_untimed(const struct db_server *server, const struct oltp_case *shape,
                         struct limit limit, struct run_totals *totals, struct service_cost *cost,
@@ -194,11 +139,11 @@ static bool run_untimed(const struct db_server *server, const struct oltp_case *
     SCOPED(readings_release) struct readings unused = {0};
     struct service_cost before, after;
 
-    describe_run(server, shape, limit, UNTIMED_SEED, &job);
-    if ((cost && !read_counters(server, false, &before, err)) ||
+    if (!generator_describe(server, shape, limit, UNTIMED_SEED, &job, err) ||
+        (cost && !read_counters(server, false, &before, err)) ||
         !link_run(fixture->link, &job, 1, NULL, &result, NULL, err) ||
         !link_require_success(fixture->link, &job, &result, err) ||
-        !read_output(server, &job, &unused, totals, err) ||
+        !generator_read(server, shape, &job, &unused, totals, err) ||
         (cost && !read_counters(server, false, &after, err)))
         return false;
     if (cost)
@@ -220,7 +165,8 @@ static uint64_t transactions_in(const struct oltp_case *shape, const struct run_
 static bool rehearse(const struct db_server *server, const struct oltp_case *shape,
                      struct rehearsal *out, struct error *err)
 {
-    const uint64_t tenth_s = (uint64_t)(shape->seconds / 10);
+    /* Only a run shows which indexes a script needs, and what rate is out of reach. */
+    const uint64_t tenth_s = (uint64_t)fmax(shape->seconds / 10, shape->script || shape->rate);
     const struct limit warm = tenth_s ? (struct limit){.seconds = tenth_s}
                                       : (struct limit){1, WARM_TRANSACTIONS + shape->threads};
     struct run_totals totals;
@@ -234,6 +180,16 @@ static bool rehearse(const struct db_server *server, const struct oltp_case *sha
 static size_t index_of(const struct workload_visit *visit, const struct workload_case *a_case)
 {
     return (size_t)(a_case - visit->fixture->cases);
+}
+
+/* A rate that is far out of reach is cut to one that is missed too, but ends with a result. */
+static uint64_t rate_to_offer(const struct oltp_case *shape, const struct run_totals *sample)
+{
+    const double most = sample->transactions / sample->elapsed_s;
+
+    if (shape->uses_pgbench || (double)shape->rate < 4 * most)
+        return shape->rate;
+    return (uint64_t)fmin((double)shape->rate, most / 2 + MOST_WAITING / shape->seconds);
 }
 
 /* In turns sysbench must not end by its clock, and it counts only whole seconds. So a time becomes
@@ -253,7 +209,8 @@ static bool find_limit(const struct workload_visit *visit, size_t index, struct 
         return true;
     if (visit->purpose != PURPOSE_IN_TURNS && !is_beside &&
         shape->seconds == floor(shape->seconds)) {
-        *out = (struct limit){.seconds = (uint64_t)shape->seconds};
+        *out = (struct limit){.seconds = (uint64_t)shape->seconds,
+                              .rate = rate_to_offer(shape, &state->rehearsals[index].sample)};
         return true;
     }
     if (count == 0) {
@@ -283,9 +240,10 @@ static bool describe(struct workload_visit *visit, const struct workload_case *a
     if (!db_evictor_aim(server, err) ||
         (!rehearsal->done && !rehearse(server, a_case->parsed, rehearsal, err)) ||
         !find_limit(visit, index, &limit, err) ||
+        !generator_describe(server, a_case->parsed, limit, db_next_seed(server, visit), &out->job,
+                            err) ||
         !read_counters(server, in_turns, &state->before, err))
         return service_explain(&server->service, err);
-    describe_run(server, a_case->parsed, limit, db_next_seed(server, visit), &out->job);
     if (in_turns)
         service_share_turns(&server->service, "Threads started!", &out->job);
     out->is_client = true;
@@ -298,6 +256,7 @@ static bool read_trial(struct workload_visit *visit, const struct workload_case 
 {
     const struct oltp_visit *state = visit->state;
     const struct db_server *server = &state->server;
+    const struct oltp_case *shape = a_case->parsed;
     const struct service_cost *overhead = &state->rehearsals[index_of(visit, a_case)].overhead;
     const bool in_turns = visit->purpose == PURPOSE_IN_TURNS;
     SCOPED(readings_release) struct readings printed = {0};
@@ -305,12 +264,17 @@ static bool read_trial(struct workload_visit *visit, const struct workload_case 
     struct service_cost cost;
 
     if (!read_counters(server, in_turns, &cost, err) ||
-        !read_output(server, &trial->job, in_turns ? &printed : &out->readings, &totals, err))
+        !generator_read(server, shape, &trial->job, in_turns ? &printed : &out->readings, &totals,
+                        err))
         return false;
     out->units = totals.transactions;
     cost = cost_between(state->before, cost, result);
-    if (visit->purpose != PURPOSE_BESIDE_TURNS)
+    if (shape->rate) {
+        latency_check_rate(visit, a_case, (double)shape->rate, shape->seconds, totals.transactions);
+        readings_set_primary(&out->readings, "latency_p99");
+    } else if (visit->purpose != PURPOSE_BESIDE_TURNS) {
         oltp_check_overhead(server->db, &cost, overhead);
+    }
     if (in_turns)
         oltp_add_rates(&printed, &totals, result->wall_s, &out->readings);
     /* The overhead that comes off includes one transaction. */
@@ -323,17 +287,24 @@ static bool read_trial(struct workload_visit *visit, const struct workload_case 
     return true;
 }
 
+static bool parse(const struct workload_spec *spec, const struct workload_case *a_case,
+                  struct error *err)
+{
+    return oltp_case_parse(spec, a_case, err) && own_sql_check(a_case->parsed, err);
+}
+
 const struct workload_ops workload_oltp = {
     .name = "oltp",
-    .summary = "sysbench against a private MariaDB, MySQL or PostgreSQL server",
+    .summary = "sysbench, or your own SQL, against a private MariaDB, MySQL or PostgreSQL server",
     .unit_of_work = "transaction",
-    .costs = "tps qps latency_mean latency_p95 latency_p99 server_user server_sys",
+    .costs = "tps qps latency_mean latency_p50 latency_p95 latency_p99 latency_p999 server_user "
+             "server_sys",
     .params = oltp_params,
     .param_count = OLTP_PARAM_COUNT,
     .parsed_size = sizeof(struct oltp_case),
     .slicing = SLICING_WITH_SERVICE,
     .budget_s = 600,
-    .parse = oltp_case_parse,
+    .parse = parse,
     .pace = pace,
     .set_up = set_up,
     .why_not_turns = why_not_turns,

@@ -118,6 +118,7 @@ void html_render(struct page *page)
     page->ops = &ops;
     add_head(page);
     section_answer(page);
+    section_limits(page);
     section_shares(page);
     section_bisection(page);
     page_heading(page, HEADING_SECTION, "Cost");

@@ -3,6 +3,7 @@
 
 #include <yaml.h>
 
+#include "base/buf.h"
 #include "base/error.h"
 
 enum { YAML_MOST_BYTES = 1 << 20, YAML_MOST_DEPTH = 16 };
@@ -30,6 +31,10 @@ struct yaml_items {
 };
 
 bool yaml_file_open(const char *path, struct yaml_file *out, struct error *err);
+/* Its two steps. The file borrows `path`. */
+bool yaml_file_read(const char *path, struct buf *text, struct error *err);
+bool yaml_file_parse(const char *path, const struct buf *text, struct yaml_file *out,
+                     struct error *err);
 void yaml_file_close(struct yaml_file *file);
 
 /* Refuses a key that is there twice, and follows merge keys (<<). */
@@ -42,6 +47,8 @@ bool yaml_read_list(struct yaml_file *file, const yaml_node_t *node, struct yaml
 bool yaml_read_text(const struct yaml_file *file, const yaml_node_t *node, const char *key,
                     const char **out, struct error *err);
 bool yaml_is_null(const yaml_node_t *node);
+/* In lower case, with '-' for '_' and blanks; new. */
+char *yaml_plain_key(const char *key);
 
 /* "FILE:LINE"; new. */
 char *yaml_origin(const struct yaml_file *file, const yaml_node_t *node);

@@ -1,5 +1,6 @@
-#include "spec/yaml_file.h"
+#include "reader/yaml_file.h"
 
+#include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -30,7 +31,7 @@ static bool refuse_syntax(const char *path, const struct buf *text, const yaml_p
     error_record(err, ERROR_USAGE, "%s:%zu: not valid YAML: %s", path, line + 1,
                  parser->problem ? parser->problem : "out of memory");
     if (parser->error == YAML_READER_ERROR)
-        return error_hint(err, "An experiment is a text file in UTF-8.");
+        return error_hint(err, "It must be a text file in UTF-8.");
     if (parser->context && parser->context_mark.line != line)
         error_add_line(err, "That is %s, which starts on line %zu.", parser->context,
                        parser->context_mark.line + 1);
@@ -64,8 +65,8 @@ static bool check_shape(const char *path, const struct buf *text, struct error *
         documents += event.type == YAML_DOCUMENT_END_EVENT;
         if (documents > 0 && !is_blank && event.type > YAML_DOCUMENT_END_EVENT)
             return error_set(err, ERROR_USAGE,
-                             "%s:%zu: a second document follows '---'; a file holds one experiment",
-                             path, line);
+                             "%s:%zu: a second document follows '---'; a file holds one", path,
+                             line);
         depth += event.type == YAML_SEQUENCE_START_EVENT || event.type == YAML_MAPPING_START_EVENT;
         depth -= event.type == YAML_SEQUENCE_END_EVENT || event.type == YAML_MAPPING_END_EVENT;
         if (depth > YAML_MOST_DEPTH)
@@ -83,19 +84,29 @@ static bool parse(const struct buf *text, struct yaml_file *file, struct error *
     return file->loaded || refuse_syntax(file->path, text, &parser, err);
 }
 
+bool yaml_file_read(const char *path, struct buf *text, struct error *err)
+{
+    if (!file_read(path, YAML_MOST_BYTES + 1, text, err)) {
+        err->kind = ERROR_USAGE;
+        return false;
+    }
+    return text->size <= YAML_MOST_BYTES ||
+           error_set(err, ERROR_USAGE, "'%s' is larger than a YAML file's limit of %d MiB", path,
+                     YAML_MOST_BYTES >> 20);
+}
+
+bool yaml_file_parse(const char *path, const struct buf *text, struct yaml_file *out,
+                     struct error *err)
+{
+    out->path = path;
+    return check_shape(path, text, err) && parse(text, out, err);
+}
+
 bool yaml_file_open(const char *path, struct yaml_file *out, struct error *err)
 {
     SCOPED(buf_release) struct buf text = {0};
 
-    out->path = path;
-    if (!file_read(path, YAML_MOST_BYTES + 1, &text, err)) {
-        err->kind = ERROR_USAGE;
-        return false;
-    }
-    if (text.size > YAML_MOST_BYTES)
-        return error_set(err, ERROR_USAGE, "'%s' is larger than an experiment's limit of %d MiB",
-                         path, YAML_MOST_BYTES >> 20);
-    return check_shape(path, &text, err) && parse(&text, out, err);
+    return yaml_file_read(path, &text, err) && yaml_file_parse(path, &text, out, err);
 }
 
 void yaml_file_close(struct yaml_file *file)
@@ -124,6 +135,15 @@ bool yaml_is_null(const yaml_node_t *node)
 
     const char *text = (const char *)node->data.scalar.value;
     return !*text || text_equal(text, "~") || text_equal(text, "null");
+}
+
+char *yaml_plain_key(const char *key)
+{
+    char *plain = text_copy(key);
+
+    for (char *c = plain; *c; c++)
+        *c = (char)(*c == '_' || *c == ' ' ? '-' : tolower((unsigned char)*c));
+    return plain;
 }
 
 bool yaml_read_text(const struct yaml_file *file, const yaml_node_t *node, const char *key,

@@ -1,0 +1,67 @@
+#!/usr/bin/env bash
+# A user's own SQL, and latency at a fixed rate, on real servers.
+# shellcheck source=../support/lib.sh
+. "$(dirname "$0")/../support/lib.sh"
+# shellcheck source=../support/databases.sh
+. "$(dirname "$0")/../support/databases.sh"
+
+# In each script, 3% of the transactions stall for 30 ms.
+write_sql() {
+    printf '%s\n' 'CREATE TABLE t (id int PRIMARY KEY, v int);' 'INSERT INTO t VALUES (1, 1);' >schema.sql
+    printf '%s\n' '\set r random(1, 100)' '\if :r <= 3' 'SELECT pg_sleep(0.03);' '\else' \
+        'SELECT v FROM t WHERE id = 1;' '\endif' >stall.sql
+    cat >stall.lua <<'END'
+function thread_init() con = sysbench.sql.driver():connect() end
+function event()
+  con:query(sysbench.rand.uniform(1, 100) <= 3 and "SELECT SLEEP(0.03)" or "SELECT v FROM t WHERE id = 1")
+end
+END
+}
+
+# A busy machine can only add time. So p99 is sure, and p50 and the rate get a wide berth.
+check_stall() {
+    write_sql
+    measure 4 oltp --param "script=$1" --param schema=schema.sql --param rate=400 --param time=1s --param threads=8 \
+        --rounds 5 --count off --slo latency_p99=20ms
+    json_is '.gate.slos | length == 1 and .[0].result == "broken" and .[0].level >= 0.0295'
+    json_is 'any(.summaries[]; .metric == "tps" and (.stats.mean | . > 300 and . < 450))'
+    warns few-requests
+    expect 4 "$KTOLL" report run.ktoll
+    expect 0 "$KTOLL" report run.ktoll --slo latency_p50=20ms
+    expect 5 "$KTOLL" report run.ktoll --slo latency_p999=20ms
+    has err "too few requests"
+}
+
+test_a_stall_breaks_p99_and_not_p50_under_pgbench() {
+    need_postgres
+    check_stall stall.sql
+}
+
+test_a_stall_breaks_p99_and_not_p50_under_sysbench() {
+    need_mariadb
+    check_stall stall.lua
+}
+
+# One connection serves 50 a second. Timed from when they were sent, all would take 20 ms.
+test_waiting_for_a_connection_counts_and_a_missed_rate_decides_nothing() {
+    need_postgres
+    echo 'SELECT pg_sleep(0.02);' >slow.sql
+    measure 5 oltp --param script=slow.sql --param rate=200 --param time=1s --param threads=1 --count off --slo latency_p50=10s
+    warns rate-missed
+    json_is '.gate.slos[0].level > 0.2'
+}
+
+test_bad_sql_is_shown() {
+    need_postgres
+    write_sql
+    measure 1 oltp --param script=stall.sql --param time=1s
+    has err 'relation "t" does not exist'
+    measure 2 oltp --param script=stall.sql --param db=mariadb
+    has err "needs db=postgres"
+    measure 2 oltp --param schema=schema.sql
+    has err "script"
+    measure 2 oltp --param script=missing.sql
+    has err "missing.sql"
+}
+
+run_tests
