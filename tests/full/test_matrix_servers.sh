@@ -55,8 +55,8 @@ cases() {
 mysql_works() {
     from_conda_forge "mysql-server=$1" "mysql-client=$1"
     [[ $(mysqld --version) == *" Ver $1."* ]]
-    cases mysql full/test_oltp_mysql.sh server/test_server_config.sh
-    passed log mysql_runs_over mysql_takes
+    cases mysql full/test_oltp_mysql.sh server/test_oltp_existing.sh server/test_server_config.sh
+    passed log mysql_runs_over mysql_keeps mysql_takes
 }
 
 postgresql_works() {

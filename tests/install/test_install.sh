@@ -55,7 +55,7 @@ test_the_tarball_needs_nothing_of_the_system() {
     expect 0 as_user root/bin/ktoll run --rounds 1 --trials 1 -- sh -c '! env | grep GCONV'
     plugin_suits_glibc_2_28 root/libexec/ktoll/ktoll-plugin.so
 
-    for source in glibc gsl sqlite3 jansson libyaml libarchive expat zlib; do
+    for source in glibc gsl sqlite3 jansson libyaml libarchive expat libseccomp zlib; do
         has $licences/SOURCES ".a $source "
         [ -s "$licences/$source.copyright" ] || fail "no licence of $source"
     done

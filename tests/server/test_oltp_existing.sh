@@ -24,17 +24,17 @@ check_run() {
     ! grep -q -a s3cret seen out err run.ktoll || fail "the password can be seen"
 }
 
-mariadb_says() {
-    MYSQL_PWD=$PASSWORD mariadb --no-defaults --socket="$PWD/own/socket" --user=bench -N -e "$1"
+# innodb_says CLIENT SQL
+innodb_says() {
+    MYSQL_PWD=$PASSWORD "$1" --no-defaults --socket="$PWD/own/socket" --user=bench -N -e "$2"
 }
 
-test_mariadb_keeps_its_own_tables() {
-    need_mariadb
-    start_own_mariadb "$PASSWORD"
+innodb_keeps_its_own_tables() {
+    "start_own_$1" "$PASSWORD"
     watch_sysbench
-    mariadb_says 'CREATE DATABASE sbtest; CREATE TABLE sbtest.sbtest1 SELECT 42 AS id'
-    mariadb_says 'SHOW DATABASES; SELECT * FROM sbtest.sbtest1' >before
-    local server=(--param "server=mariadb://bench@?socket=$PWD/own/socket" "${SMALL[@]}")
+    innodb_says "$1" 'CREATE DATABASE sbtest; CREATE TABLE sbtest.sbtest1 SELECT 42 AS id'
+    innodb_says "$1" 'SHOW DATABASES; SELECT * FROM sbtest.sbtest1' >before
+    local server=(--param "server=$1://bench@?socket=$PWD/own/socket" "${SMALL[@]}")
 
     KTOLL_DB_PASSWORD=$PASSWORD measure 0 oltp "${server[@]}" --variant a --variant b \
         --param test=oltp_read_write
@@ -47,7 +47,17 @@ test_mariadb_keeps_its_own_tables() {
     has err "cannot reach a server that is already running"
     lacks err Loading
 
-    mariadb_says 'SHOW DATABASES; SELECT * FROM sbtest.sbtest1' | diff before - || fail "it changed"
+    innodb_says "$1" 'SHOW DATABASES; SELECT * FROM sbtest.sbtest1' | diff before - || fail "it changed"
+}
+
+test_mariadb_keeps_its_own_tables() {
+    need_mariadb
+    innodb_keeps_its_own_tables mariadb
+}
+
+test_mysql_keeps_its_own_tables() {
+    need_mysql
+    innodb_keeps_its_own_tables mysql
 }
 
 postgres_says() {

@@ -50,13 +50,15 @@ innodb_page_size = 32K
 innodb_data_file_path = ibdata1:1G:autoextend
 innodb_encrypt_log = ON
 rpl_semi_sync_master_enabled = 1
+validate_password.length = 12
+innodb_checksum_algorithm = strict_crc32
 [galera]
 wsrep_on = ON
 !includedir conf.d/
 !include absent.cnf
 END
     printf '%s\n' '[mysqld]' 'sync_binlog = 7  # not the default' 'character-set-server = ascii' \
-        'innodb_log_file_size = 20M' >etc/conf.d/tuning.cnf
+        'loose-innodb_log_file_size = 20M' >etc/conf.d/tuning.cnf
     write_question "SELECT @@log_bin, @@sync_binlog, @@server_id, @@slow_query_log, LEFT(table_collation, 5)
         FROM information_schema.tables WHERE table_name = 'sbtest1'" \
         "$2" --defaults-file=../client.login --socket=server.sock -N -u ktoll
@@ -64,7 +66,7 @@ END
         --param test=oltp_read_write --param transport=tcp
     has answer '1 7 17 1 ascii'
     left_out datadir log_bin_index ssl_cert require_secure_transport read_only default_time_zone \
-        innodb_page_size '[mysqld_safe]' '!include' absent.cnf
+        innodb_page_size validate_password.length '[mysqld_safe]' '!include' absent.cnf
     lacks warning sync_binlog
     has out conf.d/tuning.cnf
 }

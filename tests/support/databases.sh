@@ -89,6 +89,20 @@ start_own_mariadb() {
     eventually 60 grep -q 'ready for connections' own.log
 }
 
+start_own_mysql() {
+    local password=${1//\\/\\\\}
+    shift
+    open_folder own
+    "${UNPRIVILEGED[@]}" mysqld --no-defaults --initialize-insecure --datadir="$PWD/own" >own.log 2>&1
+    printf '%s\n' "CREATE USER bench IDENTIFIED BY '$password';" "GRANT ALL ON *.* TO bench;" >own.sql
+    chmod 644 own.sql
+    "${UNPRIVILEGED[@]}" mysqld --no-defaults --datadir="$PWD/own" --tmpdir="$PWD/own" --mysqlx=OFF \
+        --skip-networking --socket="$PWD/own/socket" --init-file="$PWD/own.sql" "$@" >own.log 2>&1 &
+    OWN_SERVER=$!
+    trap 'kill "$OWN_SERVER"; wait "$OWN_SERVER" || true' EXIT
+    eventually 120 grep -q 'ready for connections' own.log
+}
+
 start_own_postgres() {
     printf '%s\n' "$1" >own.password
     chmod 644 own.password

@@ -48,8 +48,9 @@ static bool write_size(const struct db *db, struct error *err)
 static bool fill(struct db *db, struct db_server *server, struct error *err)
 {
     double bytes;
+    const char *before = db_is_private(db) ? db->kind->before_load_sql : NULL;
 
-    if (!db->needs.load(server, err) ||
+    if ((before && !db_execute(server, before, err)) || !db->needs.load(server, err) ||
         (db->kind->after_load_sql && !db_execute(server, db->kind->after_load_sql, err)) ||
         !db_query_number(server, db->kind->data_bytes_sql, &bytes, err))
         return service_explain(&server->service, err);

@@ -89,6 +89,7 @@ struct db_server {
     uint64_t cache_bytes;
     uint16_t port; /* on loopback; 0 if it has only its socket */
     bool is_loading;
+    unsigned greeting_s; /* that a client waits to be let in; 0 for no limit of its own */
     uint32_t seeds_drawn;
     struct strlist buffered_files; /* see evictor.h */
 };

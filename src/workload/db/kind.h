@@ -28,7 +28,8 @@ struct db_kind {
 
     /* Each gives one number. */
     const char *data_bytes_sql, *cache_bytes_sql, *misses_sql;
-    const char *after_load_sql; /* may be NULL */
+    const char *before_load_sql; /* on a private server; may be NULL */
+    const char *after_load_sql;  /* may be NULL */
 
     /* Sets db's programs and version; the server's own only for a private server. */
     bool (*find)(struct db *db, struct error *err);

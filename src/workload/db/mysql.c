@@ -40,8 +40,7 @@ static bool find_mysql(struct db *db, struct error *err)
             error_record(err, ERROR_FAILED, "%s is MariaDB, not MySQL", db->server_program);
             return error_hint(err,
                               "Use --param db=mariadb with MariaDB 10.5 or later, or install the "
-                              "package %s and put its "
-                              "mysqld first on PATH.",
+                              "package %s and put its mysqld first on PATH.",
                               db->kind->package);
         }
     }
@@ -197,6 +196,8 @@ static void describe_sql(const struct db_server *server, struct job *job)
     strlist_add(&job->argv, server->db->sql_program);
     strlist_addf(&job->argv, "--defaults-file=%s/client.login", server->db->dir);
     strlist_add_all(&job->argv, "--batch", "--skip-column-names", NULL);
+    if (server->greeting_s)
+        strlist_addf(&job->argv, "--connect-timeout=%u", server->greeting_s);
     add_endpoint(server, false, "", job);
     if (database_of(server->db))
         strlist_addf(&job->argv, "--database=%s", database_of(server->db));
@@ -275,6 +276,8 @@ const struct db_kind db_mysql = {
     .groups = "mysqld server mysql_cluster",
     .base_memory_bytes = 400 << 20,
     .base_disk_bytes = 200 << 20,
+    /* What its init file creates does not get the configured character set. */
+    .before_load_sql = "DROP DATABASE " DB_USER "; CREATE DATABASE " DB_USER ";",
     .find = find_mysql,
     .describe_init = describe_mysql_init,
     .describe_server = describe_mysql_server,

@@ -133,6 +133,8 @@ static void describe_sql(const struct db_server *server, struct job *job)
     strlist_add_all(&job->argv, server->db->sql_program, "--no-psqlrc", "--no-password", "--quiet",
                     "--no-align", "--tuples-only", "--set=ON_ERROR_STOP=1", NULL);
     strlist_add(&job->env, "PGAPPNAME=ktoll");
+    if (server->greeting_s)
+        strlist_addf(&job->env, "PGCONNECT_TIMEOUT=%u", server->greeting_s);
     add_endpoint(server, false, job);
 }
 

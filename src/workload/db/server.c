@@ -12,7 +12,7 @@
 #include "workload/db/room.h"
 #include "workload/db/settings.h"
 
-enum { INIT_S = 600, FRESH_BOOT_S = 180 };
+enum { INIT_S = 600, FRESH_BOOT_S = 180, GREETING_S = 5 };
 
 static struct link *link_of(const struct db_server *server)
 {
@@ -58,11 +58,14 @@ static char *socket_path(const struct db_server *server)
                        server->port ? server->port : kind->default_port);
 }
 
+/* A server that takes the connection and then says nothing must not hold up the wait's messages. */
 static bool learn_cache_size(struct db_server *server, struct error *err)
 {
+    struct db_server impatient = *server;
     double cache_bytes;
 
-    if (!db_query_number(server, server->db->kind->cache_bytes_sql, &cache_bytes, err))
+    impatient.greeting_s = (unsigned)service_patience(server->db->fixture, GREETING_S);
+    if (!db_query_number(&impatient, server->db->kind->cache_bytes_sql, &cache_bytes, err))
         return false;
     server->cache_bytes = (uint64_t)cache_bytes;
     return true;

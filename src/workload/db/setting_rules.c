@@ -6,13 +6,15 @@ const struct setting_rule innodb_setting_rules[] = {
     {"*ssl* tls_* admin_tls_* require_secure_transport auto_generate_certs", SETTING_TLS},
     {"wsrep_* group_replication_* rpl_semi_sync_* ndb* feedback* *read_only binlog_do_db "
      "innodb_force_recovery init_connect default_time_zone "
-     "*encrypt* keyring* early_plugin_load *key_management*",
+     "*encrypt* keyring* early_plugin_load *key_management* "
+     /* Their plugins are registered in the production server's data folder. */
+     "validate_password* *password*_check* connection_control* clone_*",
      SETTING_NEEDS_OTHERS},
-    {"innodb_page_size innodb_data_file_path innodb_undo_tablespaces lower_case_table_names",
+    {"innodb_page_size innodb_data_file_path innodb_undo_tablespaces innodb_checksum_algorithm "
+     "lower_case_table_names",
      SETTING_FIXED},
     {"*dir *_directory *_path *_file log_bin_index relay_log relay_log_index log_basename "
-     "log_error "
-     "chroot user daemonize grant_tables socket port bind_address networking extra_port "
+     "log_error chroot user daemonize grant_tables socket port bind_address networking extra_port "
      "admin_address admin_port mysqlx* handlersocket* "
      "innodb_buffer_pool_size* innodb_buffer_pool_chunk_size innodb_dedicated_server",
      SETTING_OURS},
