@@ -7,21 +7,21 @@
 # shellcheck source=../support/databases.sh
 . "$(dirname "$0")/../support/databases.sh"
 
-# MariaDB stands in for MySQL, which Debian lacks. The profile is loaded only inside a guest.
+# MariaDB stands in for MySQL, which Debian lacks, under the abstractions that MySQL's own profile
+# includes. The profile is loaded only inside a guest.
 test_a_confined_server_runs_with_the_rule_that_ktoll_prints() {
     need_guest 6.1
     need_mariadb
     apt-get -qq download apparmor 2>/dev/null || cannot_run "cannot download the package apparmor"
     dpkg-deb --extract apparmor_*.deb apparmor
     cat >profile <<'END'
+include <tunables/global>
 /usr/sbin/mariadbd {
-  network,
-  signal,
-  unix,
-  /{usr/,}lib{,64}/** mr,
+  include <abstractions/base>
+  include <abstractions/nameservice>
+  include <abstractions/user-tmp>
   /usr/sbin/mariadbd mr,
-  /{etc,proc,sys,usr/share}/** r,
-  /dev/{null,urandom} rw,
+  /usr/share/{mysql,mariadb}/** r,
   /var/lib/mysql/** rwk,
   include <local/usr.sbin.mariadbd>
 }
@@ -32,21 +32,26 @@ set -e
 [ /proc/1/exe -ef /ktoll/ktoll-agent ] || fail "this changes the kernel: it runs only in a guest"
 PATH=$PATH:$PWD/apparmor/sbin:$PWD/apparmor/usr/sbin
 mountpoint -q /sys/kernel/security || mount -t securityfs none /sys/kernel/security
+cp -R apparmor/etc/apparmor.d /etc
 mkdir -p /etc/apparmor.d/local
 : >/etc/apparmor.d/local/usr.sbin.mariadbd
 cp profile /etc/apparmor.d/usr.sbin.mariadbd
 apparmor_parser --replace /etc/apparmor.d/usr.sbin.mariadbd
 chmod 755 /ktoll /ktoll/scratch
-run=("$KTOLL" run --scratch /ktoll/scratch --workload oltp --rounds 1 --trials 1 --warmup 0 --count off
-    --param tables=1 --param rows=100 --param threads=1 --param time=10ms --param transport=socket,tcp)
+run=("$KTOLL" run --workload oltp --rounds 1 --trials 1 --warmup 0 --count off --param tables=1
+    --param rows=100 --param threads=1 --param time=10ms --param transport=tcp --scratch)
 
-expect 1 "${run[@]}"
+mkdir /var/tmp/disk
+mount --bind /ktoll/scratch /var/tmp/disk
+expect 0 "${run[@]}" /var/tmp/disk
+
+expect 1 "${run[@]}" /ktoll/scratch
 has err "An AppArmor profile confines /usr/sbin/mariadbd"
 has err "add this line to /etc/apparmor.d/local/usr.sbin.mariadbd:"
 some grep ' rwk,$' err >/etc/apparmor.d/local/usr.sbin.mariadbd
 $(sed -n 's/.*and then run: //p' err)
 grep -qx '/usr/sbin/mariadbd (enforce)' /sys/kernel/security/apparmor/profiles
-expect 0 "${run[@]}"
+expect 0 "${run[@]}" /ktoll/scratch
 END
     expect 0 "${RUN_GUEST[@]}" --memory 1G --variant only --count off -- bash inside
 }

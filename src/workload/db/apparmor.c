@@ -44,7 +44,8 @@ void db_explain_apparmor(const struct db *db, struct error *err)
     if (!file)
         return;
     error_add_line(err,
-                   "An AppArmor profile confines %s, and may keep it out of the scratch folder.",
+                   "An AppArmor profile confines %s, and may keep it out of a scratch folder that "
+                   "is not under /var/tmp.",
                    program);
     error_add_line(err, "To let it in, root can add this line to " PROFILES "local/%s:", file);
     error_add_line(err, "  \"%.*s/ktoll-*/**\" rwk,", (int)(strrchr(scratch, '/') - scratch),
