@@ -39,9 +39,9 @@ install(DIRECTORY ${here}/bundle/glibc DESTINATION ${libexec} ${only_there})
 install(DIRECTORY ${here}/bundle/licences DESTINATION ${doc} ${only_there})
 
 set(CPACK_PROJECT_CONFIG_FILE ${here}/contents.cmake)
-file(CONFIGURE OUTPUT contents.cmake @ONLY CONTENT [[
+file(CONFIGURE OUTPUT contents.cmake CONTENT [[
 if(CPACK_GENERATOR STREQUAL TGZ)
   set(CPACK_INSTALL_CMAKE_PROJECTS "@PROJECT_BINARY_DIR@;ktoll;Unspecified;/"
                                    "@PROJECT_BINARY_DIR@;ktoll;standalone;/")
 endif()
-]])
+]] @ONLY)
