@@ -10,6 +10,7 @@
  * PLATFORM_ID. RHEL and its rebuilds are like "fedora". */
 static const struct row {
     const char *debian, *system, *name;
+    bool is_in_epel;
 } rows[] = {
     {"mariadb-server-core", "bullseye", "mariadb-server-core-10.5"},
     {"mariadb-server-core", "jammy", "mariadb-server-core-10.6"},
@@ -24,7 +25,14 @@ static const struct row {
     {"postgresql", "platform:el8", "@postgresql:13 postgresql-contrib"}, /* likewise */
     {"postgresql", "fedora", "postgresql-server postgresql-contrib"},
     {"postgresql-client", "fedora", "postgresql"},
-    {"sysbench", "rhel", "sysbench (from EPEL)"},
+    {"sysbench", "rhel", "sysbench", true},
+    {"sockperf", "rhel", "sockperf", true},
+    {"rt-tests", "platform:el8", "rt-tests"},
+    {"rt-tests", "fedora", "realtime-tests"},
+    {"nginx-light", "fedora", "nginx"},
+    {"apache2-utils", "fedora", "httpd-tools"},
+    {"redis-server", "fedora", "redis"},
+    {"redis-tools", "fedora", "redis"},
     {"libelf-dev", "fedora", "elfutils-libelf-devel"},
     {"libssl-dev", "fedora", "openssl-devel"},
     {"pahole", "bullseye", "dwarves"},
@@ -47,29 +55,38 @@ static void read_names(const char *os_release, struct strlist *out)
     }
 }
 
-static const char *name_of(const char *debian, const struct strlist *system)
+static const struct row *row_of(const char *debian, const struct strlist *system)
 {
     for (const struct row *row = rows; row < rows + COUNT_OF(rows); row++) {
         if (text_equal(row->debian, debian) && strlist_find(system, row->system, NULL))
-            return row->name;
+            return row;
     }
-    return debian;
+    return NULL;
 }
 
 static char *advise(const char *os_release, const char *debian, bool as_command)
 {
     SCOPED(strlist_release) struct strlist system = {0};
     SCOPED(strlist_release) struct strlist packages = {0};
+    SCOPED(strlist_release) struct strlist names = {0};
     struct buf text = {0};
+    bool needs_epel = false;
 
     read_names(os_release, &system);
     const bool has_dnf = strlist_find(&system, "fedora", NULL);
 
-    if (as_command)
-        buf_puts(&text, has_dnf ? "dnf install" : "apt-get install");
     strlist_split(&packages, debian, " ");
-    for (size_t i = 0; i < packages.count; i++)
-        buf_printf(&text, "%s%s", text.size ? " " : "", name_of(packages.items[i], &system));
+    for (size_t i = 0; i < packages.count; i++) {
+        const struct row *row = row_of(packages.items[i], &system);
+
+        strlist_intern(&names, row ? row->name : packages.items[i]);
+        needs_epel = needs_epel || (row && row->is_in_epel);
+    }
+    if (as_command)
+        buf_puts(&text, has_dnf ? "dnf install " : "apt-get install ");
+    strlist_join(&text, &names, " ");
+    if (needs_epel)
+        buf_puts(&text, " (with EPEL enabled)");
     if (!has_dnf && !strlist_find(&system, "debian", NULL))
         buf_puts(&text, " (on Debian)");
     return buf_take(&text);
