@@ -182,7 +182,8 @@ bool apply_target(void *owner, const struct setting *setting, struct error *err)
 
 bool apply_boot(void *owner, const struct setting *setting, struct error *err)
 {
-    static const enum boot_method choices[] = {BOOT_KEXEC, BOOT_GRUB, BOOT_MANUAL};
+    static const enum boot_method choices[] = {BOOT_KEXEC, BOOT_GRUB, BOOT_SYSTEMD_BOOT,
+                                               BOOT_MANUAL};
 
     (void)err;
     ((struct spec *)owner)->target.boot = choices[setting->whole];

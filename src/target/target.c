@@ -46,6 +46,19 @@ void target_destroy(struct target *target)
     *target = (struct target){0};
 }
 
+const char *target_scratch_base(const struct target *target)
+{
+    const char *chosen = target->always_boots ? NULL : target->options->scratch;
+
+    return chosen ? chosen : target->scratch ? target->scratch : "/var/tmp";
+}
+
+char *target_lasting_scratch(const struct target *target)
+{
+    return text_format("%s/ktoll-%s-%zu", target_scratch_base(target), target->run_id,
+                       target->index);
+}
+
 char *target_helper_file(const char *name)
 {
     static const char *const places[] = {".", "../libexec/ktoll"};

@@ -20,7 +20,7 @@ struct boot_request {
 };
 
 enum accel { ACCEL_KVM, ACCEL_TCG, ACCEL_ICOUNT };
-enum boot_method { BOOT_UNSET, BOOT_KEXEC, BOOT_GRUB, BOOT_MANUAL };
+enum boot_method { BOOT_UNSET, BOOT_KEXEC, BOOT_GRUB, BOOT_SYSTEMD_BOOT, BOOT_MANUAL };
 
 /* As the user gave them; zeros and NULLs ask for the target's defaults. Owns its strings. */
 struct target_options {
@@ -46,6 +46,7 @@ struct target {
     const struct target_options *options;
     const struct observer *observer;
     const char *run_id; /* letters and digits; the same after a resume */
+    size_t index;       /* among the run's targets */
     /* Kept in the results file at every commit and when the run stops; the same after a resume. */
     struct checkpoint *checkpoint;
 
@@ -117,6 +118,11 @@ struct target_ops {
 bool target_find(const char *address, const struct target_ops **out, struct error *err);
 /* After `close`, or a failed `open`. */
 void target_destroy(struct target *target);
+
+/* The folder on the machine that holds scratch folders; borrowed. */
+const char *target_scratch_base(const struct target *target);
+/* The scratch folder that is the same after every boot and resume; new. */
+char *target_lasting_scratch(const struct target *target);
 
 /* A file that is installed beside the agent; new, or NULL. */
 char *target_helper_file(const char *name);

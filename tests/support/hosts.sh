@@ -2,18 +2,39 @@
 # Hosts for the tests of ssh://: QEMU guests, each reached through one forwarded loopback port and
 # with no other network. Source it after lib.sh. The folder's `ssh_config` knows them by name.
 
-# start_host NAME [CPU-MODEL]: it is stopped when the test ends.
+# add_firmware NAME IMAGE: sets QEMU's options in `machine`, for OVMF and the disk with HOST_LOADER.
+add_firmware() {
+    local code=OVMF_CODE_4M.fd variables=OVMF_VARS_4M.fd
+    machine=(-machine 'q35,sata=off')
+    if [ -n "${HOST_SECURE_BOOT:-}" ]; then
+        code=OVMF_CODE_4M.secboot.fd variables=OVMF_VARS_4M.ms.fd
+        [ "$HOST_LOADER" = grub ] || variables=OVMF_VARS_4M.snakeoil.fd
+        machine+=(-machine smm=on -global 'driver=cfi.pflash01,property=secure,value=on')
+    fi
+    cp "$2/$variables" "$1.variables"
+    cp --sparse=always "$2/$HOST_LOADER.img" "$1.efi"
+    machine+=(-drive "if=pflash,format=raw,readonly=on,file=$2/$code"
+        -drive "if=pflash,format=raw,file=$1.variables,cache=unsafe"
+        -drive "file=$1.efi,format=raw,if=virtio,cache=unsafe")
+}
+
+# start_host NAME [CPU-MODEL]: it is stopped when the test ends. HOST_FLAVOUR names a file in
+# host-image/flavours; uefi needs HOST_LOADER (grub or systemd-boot) and takes HOST_SECURE_BOOT.
+# Sets HOST_IMAGE to the image's folder.
 start_host() {
-    local name=$1 image port
+    local name=$1 image port machine=()
     [ "$(uname -m)" = x86_64 ] || cannot_run "the test host is an x86-64 machine"
-    need_program qemu-system-x86_64 ssh ssh-keygen fakeroot apt-get
-    image=$("$SOURCE_DIR/tests/support/host-image/make") || cannot_run "no image of the test host"
+    need_program qemu-system-x86_64 ssh ssh-keygen fakeroot objcopy apt-get
+    image=$("$SOURCE_DIR/tests/support/host-image/make" "${HOST_FLAVOUR:-plain}") ||
+        cannot_run "no image of the test host"
+    export HOST_IMAGE=$image
+    [ "${HOST_FLAVOUR:-}" != uefi ] || add_firmware "$name" "$image"
     cp --sparse=always "$image/disk.img" "$name.img"
     mkfifo "$name.monitor.in"
     : >"$name.monitor.out"
     setpriv --pdeathsig KILL qemu-system-x86_64 -nodefaults -display none -accel tcg \
         -cpu "${2:-Haswell}" -m 512 -drive "file=$name.img,format=raw,if=virtio,cache=unsafe" \
-        -netdev user,id=net,restrict=on,hostfwd=tcp:127.0.0.1:0-:22 \
+        "${machine[@]}" -netdev user,id=net,restrict=on,hostfwd=tcp:127.0.0.1:0-:22 \
         -device virtio-net-pci,netdev=net,romfile= -serial "file:$name.console" \
         -monitor "pipe:$name.monitor" >"$name.log" 2>&1 &
     host_pids+=($!)
@@ -69,8 +90,11 @@ await_host() {
 
 # All that a run must leave as it found it.
 host_state() {
-    on "$1" 'cat /proc/cmdline /sys/kernel/kexec_loaded /boot/grub/grubenv /boot/grub/*.cfg
-        uname -r; ls -A /var/tmp /tmp /boot /boot/grub /lib/modules/ ~'
+    on "$1" 'cat /proc/cmdline /sys/kernel/kexec_loaded /boot/grub*/grubenv /boot/grub*/*.cfg
+        uname -r; ls -A /var/tmp /tmp /boot /boot/grub* /lib/modules/ /etc/systemd/system ~
+        grep -ls "ktoll-hos[t]" /proc/[0-9]*/cmdline
+        [ ! -d /boot/efi ] || { ls -AR /boot/efi; cat /boot/efi/EFI/*/*.cfg /boot/efi/EFI/*/grubenv
+            cat /sys/firmware/efi/efivars/LoaderEntry*; } 2>/dev/null; true'
 }
 
 # is_as_found NAME: compares with the file NAME.found.

@@ -17,6 +17,7 @@ bool connection_open(struct connection *connection, const struct spec *spec, siz
                               .options = &spec->target,
                               .observer = observer,
                               .run_id = run_id,
+                              .index = target_index,
                               .checkpoint = checkpoint};
     const size_t variants = spec->variants.count,
                  count = variants * (spec->layouts ? spec->layouts : 1);

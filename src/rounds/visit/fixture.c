@@ -16,21 +16,6 @@
 #define KEY_UNFIT "case-%zu/whole"
 #define KEY_CHECK "case-%zu/check-%zu/%s"
 
-static const char *scratch_base(const struct target *target)
-{
-    const char *chosen = target->always_boots ? NULL : target->options->scratch;
-
-    return chosen ? chosen : target->scratch ? target->scratch : "/var/tmp";
-}
-
-/* The same after every boot and resume. */
-static char *lasting_scratch(const struct connection *connection)
-{
-    const struct target *target = &connection->target;
-
-    return text_format("%s/ktoll-%s-%zu", scratch_base(target), target->run_id, connection->index);
-}
-
 static bool make_scratch(const struct connection *connection, bool lasts, char **path,
                          struct error *err)
 {
@@ -38,9 +23,9 @@ static bool make_scratch(const struct connection *connection, bool lasts, char *
     /* A name of its own, since the guardian of a killed run may still be removing the last. */
     struct random random = random_stream((uint64_t)(clock_now() * 1e9), connection->index);
 
-    *path = lasts ? lasting_scratch(connection)
-                  : text_format("%s/ktoll-%s-%06" PRIx64, scratch_base(target), target->run_id,
-                                random_next(&random) & 0xffffff);
+    *path = lasts ? target_lasting_scratch(&connection->target)
+                  : text_format("%s/ktoll-%s-%06" PRIx64, target_scratch_base(target),
+                                target->run_id, random_next(&random) & 0xffffff);
     return (lasts || link_remove_at_exit(connection->link, *path, err)) &&
            (link_make_dir(connection->link, *path, 0700, 0, err) ||
             error_hint(err, "Name another folder for scratch files with --scratch."));
@@ -199,7 +184,7 @@ void fixtures_remove_scratch(struct connection *connection)
     /* A guest's disk goes with the guest. A boot that failed has left no link. */
     if (!connection->target.always_boots &&
         (connection->link || connection_enter(connection, NULL, &ignored))) {
-        SCOPED(mem_free) char *path = lasting_scratch(connection);
+        SCOPED(mem_free) char *path = target_lasting_scratch(&connection->target);
 
         link_remove(connection->link, path, &ignored);
     }

@@ -9,10 +9,25 @@
 /* Making an initramfs on a slow machine takes minutes. */
 enum { SCRIPT_TIMEOUT_S = 1800, OUTPUT_LIMIT = 3000 };
 
-static const char prelude[] = "PATH=$PATH:/usr/local/sbin:/usr/sbin:/sbin; umask 022\n"
-                              "export LC_ALL=C; cd \"$1\"; name=$2; shift 2\n"
-                              "die() { echo \"$*\"; exit 1; }\n"
-                              "have() { command -v \"$1\" >/dev/null; }\n";
+/* `put FROM TO` leaves TO old or new after a power cut, never in between; .$name may be left beside
+ * it. An EFI variable starts with four bytes of flags. shim can be told to verify nothing. */
+const char boot_host_prelude[] =
+    "PATH=$PATH:/usr/local/sbin:/usr/sbin:/sbin; umask 022\n"
+    "export LC_ALL=C; cd \"$1\"; name=$2; shift 2\n"
+    "die() { echo \"$*\"; exit 1; }\n"
+    "have() { command -v \"$1\" >/dev/null; }\n"
+    "put() {\n"
+    "    new=${2%/*}/.$name\n"
+    "    [ ! -e \"$2\" ] || cp -p \"$2\" \"$new\"\n"
+    "    cat \"$1\" >\"$new\"; sync; mv \"$new\" \"$2\"; sync\n"
+    "}\n"
+    "efi_variable() {\n"
+    "    cat /sys/firmware/efi/efivars/$1-* 2>/dev/null | tail -c +5 | tr -d '\\0'\n"
+    "}\n"
+    "has_secure_boot() {\n"
+    "    [ -d /sys/firmware/efi ] && [ -n \"$(efi_variable SecureBoot)\" ] &&\n"
+    "        [ -z \"$(efi_variable MokSBStateRT)\" ]\n"
+    "}\n";
 
 static bool run(struct link *link, const struct job *job, char **out, struct error *err)
 {
@@ -50,7 +65,7 @@ bool boot_host_script(const struct boot_host *machine, const char *script, char 
     if (link_facts(machine->link)->uid != 0)
         strlist_add_all(&job.argv, "sudo", "-n", NULL);
     strlist_add_all(&job.argv, "sh", "-ec", NULL);
-    strlist_addf(&job.argv, "%s%s", prelude, script);
+    strlist_addf(&job.argv, "%s%s", boot_host_prelude, script);
     strlist_add_all(&job.argv, "ktoll", machine->folder, machine->name, NULL);
     va_start(args, err);
     for (const char *arg; (arg = va_arg(args, const char *));)

@@ -6,39 +6,58 @@
 #include "target/boot/boot_host.h"
 #include "target/boot/boot_line.h"
 
-/* Fedora, Red Hat and SUSE call everything grub2. */
-#define FIND_GRUB                                                                     \
-    "for grub in grub2 grub ''; do\n"                                                 \
-    "    [ -n \"$grub\" ] || die 'GRUB 2 is not installed there: use --boot kexec'\n" \
-    "    if [ -f /boot/$grub/grub.cfg ] && have $grub-editenv; then break; fi\n"      \
-    "done\n"                                                                          \
-    "config=/boot/$grub/grub.cfg env=/boot/$grub/grubenv custom=/boot/$grub/custom.cfg\n"
+/* Fedora, Red Hat and SUSE call everything grub2. Under UEFI, RHEL 8 keeps the configuration on the
+ * EFI partition, where /etc/grub2-efi.cfg leads; RHEL 9's link leads back to /boot/grub2. grubenv
+ * holds the saved default, and grub-editenv empties a file before it writes it, so `edit_env` lets
+ * it work on a copy and overwrites the blocks in place. */
+#define FIND_GRUB                                                                         \
+    "for grub in grub2 grub ''; do\n"                                                     \
+    "    [ -n \"$grub\" ] || die 'GRUB 2 is not installed there: use --boot kexec'\n"     \
+    "    config=/boot/$grub/grub.cfg\n"                                                   \
+    "    if [ -d /sys/firmware/efi ] && [ -f /etc/$grub-efi.cfg ]; then\n"                \
+    "        config=$(readlink -f /etc/$grub-efi.cfg)\n"                                  \
+    "    fi\n"                                                                            \
+    "    if [ -f $config ] && have $grub-editenv; then break; fi\n"                       \
+    "done\n"                                                                              \
+    "env=${config%/*}/grubenv custom=$(readlink -f ${config%/*}/custom.cfg)\n"            \
+    "edit_env() {\n"                                                                      \
+    "    cat $env >grub-env; $grub-editenv grub-env \"$@\"; cat grub-env 1<>$env; sync\n" \
+    "}\n"
 
-static bool grub_check(const struct boot_host *machine, struct error *err)
-{
-    static const char script[] = FIND_GRUB
-        "refuse() { die \"$*, so a one-shot boot cannot be guaranteed: use --boot kexec\"; }\n"
-        "[ -f $env ] || refuse \"$env is missing\"\n"
-        "grep -q '^[^#]*save_env.* next_entry' $config ||\n"
-        "    refuse \"$config does not clear next_entry\"\n"
-        "grep -q '^[^#]*source.*custom.cfg' $config || refuse \"$config does not read "
-        "custom.cfg\"\n"
-        "for path in $env /boot; do\n"
-        "    layers=$($grub-probe --target=abstraction $path)\n"
-        "    [ -z \"$layers\" ] || refuse \"$path is on\" $layers 'where GRUB cannot write'\n"
-        "    fs=$($grub-probe --target=fs $path)\n"
-        "    case $fs in ext2 | xfs | fat) ;; *) refuse \"$path is on $fs where GRUB cannot "
-        "write\"\n"
-        "    esac\n"
-        "done\n"
-        "next=$(sed -n 's/^next_entry=//p' $env)\n"
-        "case $next in '' | \"$name\") ;; *)\n"
-        "    die \"GRUB is already set to boot '$next' once: boot it, or clear it with\" \\\n"
-        "        \"'$grub-editenv $env unset next_entry'\"\n"
-        "esac\n";
+static const char check_script[] =
+    "case $(efi_variable LoaderInfo) in systemd-boot*)\n"
+    "    die 'it was started by systemd-boot: use --boot systemd-boot or --boot kexec'\n"
+    "esac\n" FIND_GRUB
+    "refuse() { die \"$*, so a one-shot boot cannot be guaranteed: use --boot kexec\"; }\n"
+    "[ -f $env ] || refuse \"$env is missing\"\n"
+    "grep -q '^[^#]*save_env.* next_entry' $config ||\n"
+    "    refuse \"$config does not clear next_entry\"\n"
+    "grep -q '^[^#]*source.*custom.cfg' $config || refuse \"$config does not read custom.cfg\"\n"
+    "for path in $env /boot; do\n"
+    "    layers=$($grub-probe --target=abstraction $path)\n"
+    "    [ -z \"$layers\" ] || refuse \"$path is on\" $layers 'where GRUB cannot write'\n"
+    "    fs=$($grub-probe --target=fs $path)\n"
+    "    case $fs in ext2 | xfs | fat) ;; *) refuse \"$path is on $fs where GRUB cannot write\"\n"
+    "    esac\n"
+    "done\n"
+    "next=$(sed -n 's/^next_entry=//p' $env)\n"
+    "case $next in '' | \"$name\") ;; *)\n"
+    "    die \"GRUB is already set to boot '$next' once: boot it, or clear it with\" \\\n"
+    "        \"'$grub-editenv $env unset next_entry'\"\n"
+    "esac\n";
 
-    return boot_host_script(machine, script, NULL, err, NULL);
-}
+/* The word at 60 leads to the PE header, which has the size of the signatures at 172. GRUB unpacks
+ * a gzipped image first, so nothing can be told of one. */
+static const char vet_script[] =
+    "has_secure_boot || exit 0\n"
+    "kernel=$1\n"
+    "number() { od -An -tu$1 -j$2 -N$1 \"$kernel\" | tr -d ' '; }\n"
+    "case $(number 2 0) in\n"
+    "$((0x8b1f))) exit 0 ;;\n"
+    "$((0x5a4d))) [ \"$(number 4 $(($(number 4 60) + 172)))\" = 0 ] || exit 0 ;;\n"
+    "esac\n"
+    "die 'Secure Boot is on, and the kernel is not signed, so GRUB would refuse it: sign it' \\\n"
+    "    'with a key that the host trusts, or turn Secure Boot off'\n";
 
 /* GRUB quotes words with spaces again, but puts a backslash before ' and \ for good. */
 static bool quote_line(const char *line, struct buf *out, struct error *err)
@@ -62,8 +81,7 @@ static bool quote_line(const char *line, struct buf *out, struct error *err)
 /* The entry exists only in the boot that asks for it by name: a default or a fallback given as a
  * number could land on it otherwise. It reads next_entry back from the disk. If GRUB could not
  * clear that, every reset would come here again, so it boots the safe kernel instead. If loading
- * fails it resets, since GRUB would wait at its menu for ever. Microcode that is kept outside the
- * initrd is loaded under the names that grub-mkconfig looks for. */
+ * fails it resets, since GRUB would wait at its menu for ever. */
 static const char arm_script[] = FIND_GRUB
     "uuid=$($grub-probe --target=fs_uuid /boot)\n"
     "boot=$($grub-mkrelpath /boot)\n"
@@ -75,8 +93,7 @@ static const char arm_script[] = FIND_GRUB
     "    file=${file:+${boot%/}${file#/boot}}\n"
     "}\n"
     "early=\n"
-    "for image in intel-uc.img intel-ucode.img amd-uc.img amd-ucode.img early_ucode.cpio \\\n"
-    "    microcode.cpio; do\n"
+    "for image in " BOOT_MICROCODE "; do\n"
     "    [ ! -f /boot/$image ] || early=\"$early '${boot%/}/$image'\"\n"
     "done\n"
     "load() {\n"
@@ -99,14 +116,16 @@ static const char arm_script[] = FIND_GRUB
     "    printf '  fi\\n  reboot\\n}\\nfi\\n'\n"
     "} >grub-entry\n"
     "$grub-script-check grub-entry\n"
-    "if [ ! -e grub-armed ]; then\n"
-    "    [ ! -e $custom ] || cp $custom grub-custom\n"
-    "    : >grub-armed\n"
-    "    sync\n"
-    "fi\n"
-    "{ echo; echo \"# $name begin\"; cat grub-entry; echo \"# $name end\"; } >>$custom\n"
-    "$grub-editenv $env set next_entry=$name\n"
-    "sync\n";
+    "rm -f grub-custom\n"
+    "[ ! -e $custom ] || cp $custom grub-custom\n"
+    ": >grub-armed\n"
+    "{\n"
+    "    [ ! -e $custom ] || cat $custom\n"
+    "    echo; echo \"# $name begin\"; cat grub-entry; echo \"# $name end\"\n"
+    "} >grub-new\n"
+    "sync\n"
+    "put grub-new $custom\n"
+    "edit_env set next_entry=$name\n";
 
 static bool grub_arm(const struct boot_host *machine, const struct boot_entry *entry,
                      const struct boot_entry *safe, struct error *err)
@@ -126,30 +145,28 @@ static bool grub_arm(const struct boot_host *machine, const struct boot_entry *e
 }
 
 /* custom.cfg gets its exact bytes back, unless somebody has edited it meanwhile. */
-static bool grub_disarm(const struct boot_host *machine, struct error *err)
-{
-    static const char script[] =
-        "rm -rf \"/boot/$name\"\n"
-        "[ -e grub-armed ] || exit 0\n" FIND_GRUB "if grep -qx \"next_entry=\\($name\\)\\?\" $env; "
-        "then $grub-editenv $env unset next_entry; fi\n"
-        "if [ -e $custom ]; then\n"
-        "    rest=$(sed \"/^# $name begin/,/^# $name end/d\" $custom)\n"
-        "    if [ -e grub-custom ] && [ \"$rest\" = \"$(cat grub-custom)\" ]; then\n"
-        "        cat grub-custom >$custom\n"
-        "    elif [ -z \"$rest\" ]; then rm $custom\n"
-        "    else printf '%s\\n' \"$rest\" >$custom; fi\n"
-        "fi\n"
-        "sync\n"
-        "rm -f grub-armed grub-custom\n";
-
-    return boot_host_script(machine, script, NULL, err, NULL);
-}
+static const char disarm_script[] =
+    "if [ -e grub-armed ]; then\n" FIND_GRUB
+    "    if grep -qx \"next_entry=\\($name\\)\\?\" $env; then edit_env unset next_entry; fi\n"
+    "    if grep -qsx \"# $name begin\" $custom; then\n"
+    "        rest=$(sed \"/^# $name begin/,/^# $name end/d\" $custom)\n"
+    "        if [ -e grub-custom ] && [ \"$rest\" = \"$(cat grub-custom)\" ]; then\n"
+    "            put grub-custom $custom\n"
+    "        elif [ -z \"$rest\" ]; then rm $custom\n"
+    "        else printf '%s\\n' \"$rest\" >grub-new; put grub-new $custom; fi\n"
+    "    fi\n"
+    "    rm -f ${custom%/*}/.$name\n"
+    "fi\n"
+    "rm -rf \"/boot/$name\"\n"
+    "sync\n"
+    "rm -f grub-armed\n";
 
 const struct boot_method_ops boot_grub = {
     .name = "grub",
-    .check = grub_check,
+    .check = check_script,
+    .vet = vet_script,
     .arm = grub_arm,
-    .disarm = grub_disarm,
+    .disarm = disarm_script,
     .stays_armed = true,
     .systemd_verb = "reboot",
 };

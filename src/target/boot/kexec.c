@@ -1,18 +1,21 @@
 /* A kernel loaded with kexec lives in memory only, so no reset can boot it again. */
 #include "target/boot/boot_host.h"
 
-static bool kexec_check(const struct boot_host *machine, struct error *err)
-{
-    static const char script[] =
-        "have kexec || die 'kexec is not installed there: install kexec-tools, or use --boot "
-        "grub'\n"
-        "[ -e /sys/kernel/kexec_loaded ] || die 'its kernel was built without kexec: use --boot "
-        "grub'\n"
-        "read -r disabled </proc/sys/kernel/kexec_load_disabled || disabled=0\n"
-        "[ $disabled = 0 ] || die 'kernel.kexec_load_disabled is set there: use --boot grub'\n";
+static const char check_script[] =
+    "have kexec || die 'kexec is not installed there: install kexec-tools, or use --boot grub'\n"
+    "[ -e /sys/kernel/kexec_loaded ] || die 'its kernel was built without kexec: use --boot grub'\n"
+    "read -r disabled </proc/sys/kernel/kexec_load_disabled || disabled=0\n"
+    "[ $disabled = 0 ] || die 'kernel.kexec_load_disabled is set there: use --boot grub'\n";
 
-    return boot_host_script(machine, script, NULL, err, NULL);
-}
+/* Only the running kernel knows whether it trusts a signature, or wants one at all. */
+static const char vet_script[] =
+    "has_secure_boot || exit 0\n"
+    ": >kexec-armed\n"
+    "kexec -s --load \"$1\" || kexec --load \"$1\" ||\n"
+    "    die 'Secure Boot is on, and kexec refused the kernel: sign it with a key that the' \\\n"
+    "        'host trusts, or turn Secure Boot off'\n"
+    "kexec -s --unload || kexec --unload\n"
+    "rm kexec-armed\n";
 
 /* The file-based call comes first, since lockdown allows no other; older kernels lack it. */
 static bool kexec_arm(const struct boot_host *machine, const struct boot_entry *entry,
@@ -30,20 +33,16 @@ static bool kexec_arm(const struct boot_host *machine, const struct boot_entry *
                             NULL);
 }
 
-static bool kexec_disarm(const struct boot_host *machine, struct error *err)
-{
-    static const char script[] = "[ -e kexec-armed ] || exit 0\n"
-                                 "read -r loaded </sys/kernel/kexec_loaded || loaded=0\n"
-                                 "[ $loaded = 0 ] || kexec -s --unload || kexec --unload\n"
-                                 "rm kexec-armed\n";
-
-    return boot_host_script(machine, script, NULL, err, NULL);
-}
+static const char disarm_script[] = "[ -e kexec-armed ] || exit 0\n"
+                                    "read -r loaded </sys/kernel/kexec_loaded || loaded=0\n"
+                                    "[ $loaded = 0 ] || kexec -s --unload || kexec --unload\n"
+                                    "rm kexec-armed\n";
 
 const struct boot_method_ops boot_kexec = {
     .name = "kexec",
-    .check = kexec_check,
+    .check = check_script,
+    .vet = vet_script,
     .arm = kexec_arm,
-    .disarm = kexec_disarm,
+    .disarm = disarm_script,
     .systemd_verb = "kexec",
 };

@@ -60,15 +60,18 @@ bool stage_check_request(const struct boot_request *boot, struct error *err)
 bool stage_installed(const struct boot_host *machine, const char *release, struct staged *out,
                      struct error *err)
 {
-    /* Arch names its files after the package, not the release. */
+    /* Arch names its files after the package, not the release; kernel-install uses
+     * a folder for each machine and release. */
     static const char script[] =
         "first() { for f; do if [ -f \"$f\" ]; then echo \"$f\"; break; fi; done; }\n"
         "base=$1\n"
         "[ ! -f \"/lib/modules/$1/pkgbase\" ] || read -r base <\"/lib/modules/$1/pkgbase\"\n"
         "printf 'kernel: '; first \"/boot/vmlinuz-$base\" \"/boot/Image-$1\" \\\n"
-        "    \"/boot/vmlinux-$1\" \"/lib/modules/$1/vmlinuz\"\n"
+        "    \"/boot/vmlinux-$1\" \"/lib/modules/$1/vmlinuz\" \\\n"
+        "    /boot/*/\"$1\"/linux /efi/*/\"$1\"/linux /boot/efi/*/\"$1\"/linux\n"
         "printf '\\ninitrd: '; first \"/boot/initrd.img-$1\" \"/boot/initramfs-$base.img\" \\\n"
-        "    \"/boot/initrd-$1\"\n";
+        "    \"/boot/initrd-$1\" /boot/*/\"$1\"/initrd /efi/*/\"$1\"/initrd \\\n"
+        "    /boot/efi/*/\"$1\"/initrd\n";
     SCOPED(mem_free) char *found = NULL;
 
     if (!boot_host_script(machine, script, &found, err, release, NULL))
@@ -100,15 +103,21 @@ static bool require_kernel(const struct boot_host *machine, const struct staged 
 bool stage_install_modules(const struct boot_host *machine, const struct staged *staged,
                            struct error *err)
 {
-    /* The mark comes first and is filled in last, so an interrupted copy is still known as ours. */
+    /* The folder never has its name without the mark, which is filled in last: so a copy that was
+     * cut short is known as ours, and as unfinished. */
     static const char script[] =
         "tree=/lib/modules/$1 mark=/lib/modules/$1/.$name\n"
         "[ ! -e \"$tree\" ] || [ -e \"$mark\" ] ||\n"
         "    die \"it has a $tree of its own: build with another CONFIG_LOCALVERSION\"\n"
         "[ \"$(cat \"$mark\" 2>/dev/null)\" != \"$2\" ] || exit 0\n"
-        "mkdir -p \"$tree\"; : >\"$mark\"; rm -rf \"$tree\"/*\n"
+        "if [ ! -e \"$tree\" ]; then\n"
+        "    mkdir -p /lib/modules/.$name; : >/lib/modules/.$name/.$name\n"
+        "    sync; mv /lib/modules/.$name \"$tree\"\n"
+        "fi\n"
+        ": >\"$mark\"; sync; rm -rf \"$tree\"/*\n"
         "cat \"$2\"-* | tar -x -z -m -f - -C \"$tree\"\n"
         "depmod \"$1\"\n"
+        "sync\n"
         "echo \"$2\" >\"$mark\"\n";
 
     return !staged->modules ||
@@ -116,16 +125,26 @@ bool stage_install_modules(const struct boot_host *machine, const struct staged 
            error_wrap(err, "cannot put the modules in place");
 }
 
-bool stage_remove_modules(const struct boot_host *machine, struct error *err)
+const char stage_removal[] =
+    "rm -rf /lib/modules/.$name /boot/.$name\n"
+    "for mark in /lib/modules/*/.$name; do\n"
+    "    [ -e \"$mark\" ] || continue\n"
+    "    mv \"${mark%/*}\" /lib/modules/.$name; rm -rf /lib/modules/.$name\n"
+    "done\n"
+    "grep -lsx \"# $name\" /boot/config-* | while read -r file; do rm \"$file\"; done\n"
+    "sync\n";
+
+bool stage_begin(const struct boot_host *machine, struct error *err)
 {
-    static const char script[] =
-        "for mark in /lib/modules/*/.\"$name\"; do\n"
-        "    [ -e \"$mark\" ] || continue\n"
-        "    rm -rf \"${mark%/*}\"/*; rm -r \"${mark%/*}\"\n"
-        "done\n"
-        "grep -lsx \"# $name\" /boot/config-* | while read -r file; do rm \"$file\"; done\n";
+    static const char script[] = "[ -e staged ] || rm -f file-* modules-*\n"
+                                 "rm -f staged; sync\n";
 
     return boot_host_script(machine, script, NULL, err, NULL);
+}
+
+bool stage_end(const struct boot_host *machine, struct error *err)
+{
+    return boot_host_script(machine, "sync; : >staged", NULL, err, NULL);
 }
 
 /* mkinitramfs insists on a configuration in /boot, to choose a compression. The stand-in must be
@@ -136,7 +155,8 @@ static bool make_initrd(const struct boot_host *machine, struct staged *staged, 
         "[ ! -e \"$2\" ] || exit 0\n"
         "if have mkinitramfs; then\n"
         "    config=/boot/config-$1\n"
-        "    [ -e \"$config\" ] || printf '# %s\\nCONFIG_RD_GZIP=y\\n' $name >\"$config\"\n"
+        "    printf '# %s\\nCONFIG_RD_GZIP=y\\n' $name >config\n"
+        "    [ -e \"$config\" ] || put config \"$config\"\n"
         "    trap '! grep -qx \"# $name\" \"$config\" || rm \"$config\"' EXIT\n"
         "    mkinitramfs -o \"$2.new\" \"$1\"\n"
         "elif have dracut; then dracut --force \"$2.new\" \"$1\"\n"

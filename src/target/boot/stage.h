@@ -23,5 +23,9 @@ bool stage_variant(const struct boot_host *machine, const struct boot_request *b
 /* Before each boot, since two variants may have different modules under one release. */
 bool stage_install_modules(const struct boot_host *machine, const struct staged *staged,
                            struct error *err);
-bool stage_remove_modules(const struct boot_host *machine, struct error *err);
+/* Around the staging of a run's variants. What a power cut left half written is staged anew. */
+bool stage_begin(const struct boot_host *machine, struct error *err);
+bool stage_end(const struct boot_host *machine, struct error *err);
+/* A script that removes what staging has put outside the private folder. */
+extern const char stage_removal[];
 void staged_release(struct staged *staged);

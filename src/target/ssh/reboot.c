@@ -11,11 +11,16 @@
 #include "kernel/image.h"
 #include "link/files.h"
 #include "target/boot/boot_line.h"
+#include "target/boot/watch.h"
 
 #define TOKEN "ktoll.boot"
 #define METHOD_KEY "boot.method"
 /* In the private folder, from just before the first change until all is undone. */
 #define HOME_FILE "home"
+
+/* A boot that fails must end in a reset. The kernel and initramfs-tools obey panic=; dracut would
+ * wait in its emergency shell, or without one halt. */
+#define RESET_ON_FAILURE "rd.shell=0 rd.emergency=reboot panic=10"
 
 /* x86 and arm64 drop what is beyond 2047 bytes; the rest is room for GRUB's BOOT_IMAGE. */
 enum { LONGEST_LINE = 1900 };
@@ -89,19 +94,37 @@ static bool find_home(struct reboot *reboot, struct booted *now, struct error *e
 static bool choose_method(struct reboot *reboot, const struct boot_method_ops **out,
                           struct error *err)
 {
+    static const struct boot_method_ops *const methods[] = {[BOOT_KEXEC] = &boot_kexec,
+                                                            [BOOT_GRUB] = &boot_grub,
+                                                            [BOOT_SYSTEMD_BOOT] =
+                                                                &boot_systemd_boot};
+    static const char script[] =
+        "if have kexec; then echo kexec; else\n"
+        "    efi_variable LoaderInfo | grep -o ^systemd-boot || echo grub\n"
+        "fi\n";
     const struct target *target = reboot->session->target;
-    const char *earlier = checkpoint_text(target->checkpoint, METHOD_KEY);
-    SCOPED(mem_free) char *kexec = NULL;
+    const struct boot_host machine = session_machine(reboot->session);
+    SCOPED(mem_free) char *name = text_copy(checkpoint_text(target->checkpoint, METHOD_KEY));
 
     if (target->options->boot != BOOT_UNSET)
-        *out = target->options->boot == BOOT_GRUB ? &boot_grub : &boot_kexec;
-    else if (earlier)
-        *out = text_equal(earlier, boot_grub.name) ? &boot_grub : &boot_kexec;
-    else if (link_find_program(reboot->session->link, "kexec", "/usr/sbin:/sbin", &kexec, err))
-        *out = kexec ? &boot_kexec : &boot_grub;
-    else
-        return false;
-    return true;
+        text_assign(&name, methods[target->options->boot]->name);
+    if (!name && !boot_host_script(&machine, script, &name, err, NULL))
+        return error_wrap(err, "cannot boot %s", target->host);
+    /* sudo may have put a warning before the answer. */
+    for (size_t i = 0; i < COUNT_OF(methods); i++) {
+        if (methods[i] && text_ends(name, methods[i]->name)) {
+            *out = methods[i];
+            return true;
+        }
+    }
+    return error_set(err, ERROR_FAILED, "'%s' is no way to boot %s", name, target->host);
+}
+
+static bool run_script(const struct reboot *reboot, const char *script, struct error *err)
+{
+    const struct boot_host machine = session_machine(reboot->session);
+
+    return boot_host_script(&machine, script, NULL, err, NULL);
 }
 
 /* A kernel that somebody else has loaded would be lost, or be booted in place of GRUB. */
@@ -120,7 +143,6 @@ static const char vacancy_script[] =
 static bool check_host(struct reboot *reboot, struct error *err)
 {
     const struct target *target = reboot->session->target;
-    const struct boot_host machine = session_machine(reboot->session);
     const struct boot_method_ops *method;
 
     if (reboot->method)
@@ -132,8 +154,7 @@ static bool check_host(struct reboot *reboot, struct error *err)
                          target->host);
     if (!choose_method(reboot, &method, err))
         return false;
-    if (!method->check(&machine, err) ||
-        !boot_host_script(&machine, vacancy_script, NULL, err, NULL))
+    if (!run_script(reboot, method->check, err) || !run_script(reboot, vacancy_script, err))
         return error_wrap(err, "cannot boot %s by %s", target->host, method->name);
     /* Its words would pass for the usual ones, and the host would be put back into them. */
     if (is_from_any_run(&reboot->home))
@@ -186,11 +207,31 @@ static bool write_file(const struct reboot *reboot, const char *name, const char
     return link_write(reboot->session->link, path, text, strlen(text), 0600, 0, err);
 }
 
+static bool stage_variants(struct reboot *reboot, struct error *err)
+{
+    const struct boot_host machine = session_machine(reboot->session);
+
+    if (!stage_begin(&machine, err) ||
+        !stage_installed(&machine, reboot->usual.release, &reboot->usual_files, err))
+        return false;
+    reboot->staged = mem_new(reboot->count, sizeof *reboot->staged);
+    for (size_t i = 0; i < reboot->count; i++) {
+        struct staged *files = &reboot->staged[i];
+
+        if (!stage_variant(&machine, &reboot->boots[i], &reboot->usual_files, files, err))
+            return false;
+        if (!boot_host_script(&machine, reboot->method->vet, NULL, err, files->kernel, NULL))
+            return error_wrap(err, "cannot boot the kernel of '%s'", reboot->boots[i].variant);
+    }
+    return stage_end(&machine, err);
+}
+
 /* All variants are staged before the first boot, so that a missing kernel costs none. */
 static bool claim_host(struct reboot *reboot, struct error *err)
 {
     const struct boot_host machine = session_machine(reboot->session);
     SCOPED(mem_free) char *home = booted_encode(&reboot->home);
+    SCOPED(mem_free) char *scratch = target_lasting_scratch(reboot->session->target);
 
     if (reboot->staged)
         return true;
@@ -199,16 +240,12 @@ static bool claim_host(struct reboot *reboot, struct error *err)
     if (!write_file(reboot, "claim", "", err) || !check_host(reboot, err))
         return false;
     reboot->may_be_changed = true;
-    if (!write_file(reboot, HOME_FILE, home, err) || !reboot->method->disarm(&machine, err) ||
-        !stage_installed(&machine, reboot->usual.release, &reboot->usual_files, err))
-        return false;
-    reboot->staged = mem_new(reboot->count, sizeof *reboot->staged);
-    for (size_t i = 0; i < reboot->count; i++) {
-        if (!stage_variant(&machine, &reboot->boots[i], &reboot->usual_files, &reboot->staged[i],
-                           err))
-            return false;
-    }
-    return true;
+    const struct watch watch = {reboot->method, scratch,
+                                restart_patience_s(reboot->session->target)};
+    return write_file(reboot, HOME_FILE, home, err) &&
+           run_script(reboot, reboot->method->disarm, err) &&
+           watch_start(&machine, &watch, &reboot->restart.is_watched, err) &&
+           stage_variants(reboot, err);
 }
 
 /* Ends connected to whatever came up, with nothing armed. */
@@ -216,7 +253,7 @@ static bool boot_once(struct reboot *reboot, const struct staged *files, const c
                       struct booted *now, struct error *err)
 {
     const struct boot_method_ops *method = reboot->method;
-    struct boot_host machine = session_machine(reboot->session);
+    const struct boot_host machine = session_machine(reboot->session);
     SCOPED(mem_free) char *safe_line = boot_line_extend(reboot->usual.line, NULL);
     const struct boot_entry entry = {files->kernel, files->initrd, line};
     const struct boot_entry safe = {reboot->usual_files.kernel, reboot->usual_files.initrd,
@@ -227,9 +264,8 @@ static bool boot_once(struct reboot *reboot, const struct staged *files, const c
         !restart_begin(&reboot->restart, reboot->session, method->systemd_verb, err) ||
         !restart_await(&reboot->restart, reboot->session, err))
         return false;
-    machine = session_machine(reboot->session);
-    return (!method->stays_armed || method->disarm(&machine, err)) &&
-           booted_read(machine.link, now, err);
+    return (!method->stays_armed || run_script(reboot, method->disarm, err)) &&
+           booted_read(reboot->session->link, now, err);
 }
 
 static bool prove_boot(const struct reboot *reboot, const struct staged *files, const char *token,
@@ -252,8 +288,10 @@ static bool prove_boot(const struct reboot *reboot, const struct staged *files, 
         error_record(err, ERROR_STATE, "%s came back %s (%s), not in the boot asked of %s", host,
                      seen ? "in an earlier boot's settings" : "on its default kernel", now->release,
                      reboot->method->name);
-        return error_hint(err, "Most likely the kernel panicked or could not be loaded: see the "
-                               "host's console.");
+        return error_hint(
+            err,
+            "Most likely the kernel panicked, found no root device or no network, or could not be "
+            "loaded (under Secure Boot, for want of a trusted signature): see the host's console.");
     }
     if ((files->release && !text_equal(files->release, now->release)) ||
         (files->build && !text_equal(files->build, now->build)))
@@ -272,20 +310,20 @@ bool reboot_into(struct reboot *reboot, const struct boot_request *boot, struct 
     while (index + 1 < reboot->count && !(text_equal(reboot->boots[index].variant, boot->variant) &&
                                           text_equal(reboot->boots[index].kernel, boot->kernel)))
         index++;
-    if (!find_home(reboot, &now, err))
+    if (!find_home(reboot, &now, err) || !claim_host(reboot, err))
         return false;
     if (getrandom(&nonce, sizeof nonce, 0) < 0)
         return error_errno(err, ERROR_FAILED, "cannot draw a token for the boot");
     SCOPED(mem_free) char *token = text_format("%s.%08" PRIx32, run_tag(reboot), nonce);
     SCOPED(mem_free)
     char *variant_line = boot_line_change(reboot->usual.line, boot->dropped, boot->append);
-    SCOPED(mem_free) char *ours = text_format("panic=10 " TOKEN "=%s", token);
+    const char *words = reboot->method->words;
+    SCOPED(mem_free)
+    char *ours = text_format("%s " RESET_ON_FAILURE " " TOKEN "=%s", words ? words : "", token);
     SCOPED(mem_free) char *line = boot_line_extend(variant_line, ours);
     if (strlen(line) > LONGEST_LINE)
         return error_set(err, ERROR_USAGE, "its command line has %zu bytes; %d is the most",
                          strlen(line), LONGEST_LINE);
-    if (!claim_host(reboot, err))
-        return false;
     return boot_once(reboot, &reboot->staged[index], line, &now, err) &&
            prove_boot(reboot, &reboot->staged[index], token, &now, err) &&
            booted_settle(target, reboot->session->link, err);
@@ -329,13 +367,14 @@ bool reboot_restore(struct reboot *reboot, struct error *err)
         return false;
     if (!reboot->may_be_changed)
         return true;
-    struct boot_host machine = session_machine(reboot->session);
-    if ((!method && !choose_method(reboot, &method, err)) || !method->disarm(&machine, err) ||
-        (is_our_boot(reboot, &now) && !boot_default(reboot, &now, err)))
-        return false;
-    machine = session_machine(reboot->session);
-    if (!stage_remove_modules(&machine, err) ||
+    if ((!method && !choose_method(reboot, &method, err)) ||
+        !run_script(reboot, method->disarm, err) ||
+        (is_our_boot(reboot, &now) && !boot_default(reboot, &now, err)) ||
+        !run_script(reboot, stage_removal, err) ||
         (!booted_same(&reboot->home, &now) && !boot_home_once(reboot, &now, err)))
+        return false;
+    const struct boot_host machine = session_machine(reboot->session);
+    if (!watch_remove(&machine, err))
         return false;
     restart_forget(&reboot->restart, reboot->session);
     return true;

@@ -16,6 +16,13 @@ struct restart restart_recall(const struct checkpoint *checkpoint)
     return (struct restart){.has_rebooted = checkpoint_flag(checkpoint, REBOOTED_KEY)};
 }
 
+double restart_patience_s(const struct target *target)
+{
+    const double given_s = target->options->boot_timeout_s;
+
+    return given_s > 0 ? given_s : DEFAULT_DEADLINE_S;
+}
+
 bool restart_begin(struct restart *restart, struct session *session, const char *verb,
                    struct error *err)
 {
@@ -98,34 +105,52 @@ void restart_forget(struct restart *restart, struct session *session)
     checkpoint_save_flag(session->target->checkpoint, false, REBOOTED_KEY);
 }
 
+/* After the deadline. A host that still answers is not hung, nor is one that we never rebooted hung
+ * by our doing; a reset would cost either its unwritten data. */
+static bool bring_back(struct restart *restart, struct session *session, const char *duration,
+                       struct error *err)
+{
+    const struct target *target = session->target;
+
+    if (is_final(session, err) || restart->answers || !restart->has_rebooted)
+        return false;
+    if (target->options->reset_command) {
+        observer_say(target->observer, "%s is not back after %s: running the reset command",
+                     target->host, duration);
+        restart->was_reset = true;
+        restart->resets++;
+        if (!run_reset_command(session, err))
+            return false;
+    } else if (restart->is_watched) {
+        observer_say(target->observer,
+                     "%s is not back after %s: waiting as long again, since it goes back to its "
+                     "default kernel by itself unless it has hung",
+                     target->host, duration);
+    } else {
+        return false;
+    }
+    return keep_trying(restart, session, restart_patience_s(target), err);
+}
+
 bool restart_await(struct restart *restart, struct session *session, struct error *err)
 {
     const struct target *target = session->target;
-    const double given_s = target->options->boot_timeout_s;
-    const double seconds = given_s > 0 ? given_s : DEFAULT_DEADLINE_S;
     SCOPED(buf_release) struct buf duration = {0};
 
     restart->was_reset = false;
-    if (keep_trying(restart, session, seconds, err))
+    format_duration(&duration, restart_patience_s(target));
+    if (keep_trying(restart, session, restart_patience_s(target), err) ||
+        bring_back(restart, session, buf_str(&duration), err))
         return true;
-    format_duration(&duration, seconds);
-    /* A host that still answers is not hung, nor is one that we never rebooted hung by our doing; a
-     * reset would cost either its unwritten data. */
-    if (!is_final(session, err) && target->options->reset_command && !restart->answers &&
-        restart->has_rebooted) {
-        observer_say(target->observer, "%s is not back after %s: running the reset command",
-                     target->host, buf_str(&duration));
-        restart->was_reset = true;
-        if (run_reset_command(session, err) && keep_trying(restart, session, seconds, err))
-            return true;
-    }
     restart->given_up = err->kind != ERROR_INTERRUPTED;
     if (is_final(session, err))
         return false;
     error_prefix(err, "%s did not come back within %s", target->host, buf_str(&duration));
     if (restart->answers)
         return error_hint(err, "Its sshd answers, so it is not hung.");
-    return error_hint(err, "Any reset boots its default kernel. --boot-timeout waits longer%s.",
+    return error_hint(err,
+                      "If it has hung, only a reset can help. Any reset boots its default kernel. "
+                      "--boot-timeout waits longer%s.",
                       target->options->reset_command ? ""
                                                      : ", and --reset-command resets it for you");
 }

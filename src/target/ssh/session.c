@@ -41,15 +41,12 @@ static const char receive_script[] =
     "answer ready\n"
     "head -c $size | { cat >\"$folder/$agent.new\" || cat >/dev/null; }\n"
     "[ \"$(wc -c <\"$folder/$agent.new\")\" -eq $size ] && chmod 700 \"$folder/$agent.new\" &&\n"
-    "    mv \"$folder/$agent.new\" \"$folder/$agent\" && sync \"$folder/$agent\" ||\n"
+    "    sync \"$folder/$agent.new\" && mv \"$folder/$agent.new\" \"$folder/$agent\" ||\n"
     "    { rm -f \"$folder/$agent\"*; rmdir \"$folder\"; refuse \"cannot write to $folder\"; }\n"
     "answer received\n";
 
 /* An agent whose link was cut may still be running a trial, which would disturb the next. */
-static const char start_script[] =
-    "is_agent() {\n"
-    "    for file in \"$folder\"/ktoll-agent*; do [ /proc/$1/exe -ef \"$file\" ] && return; done\n"
-    "}\n"
+static const char start_script[] = BOOT_IS_AGENT
     "if [ -f \"$folder/pid\" ] && read -r old <\"$folder/pid\" && is_agent \"$old\"; then\n"
     "    kill \"$old\"\n"
     "    while is_agent \"$old\"; do sleep 1; done\n"

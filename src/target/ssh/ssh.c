@@ -9,6 +9,7 @@
 struct ssh_target {
     struct session session;
     struct reboot reboot;
+    bool has_failed; /* a boot, or the connection */
 };
 
 static bool reboots(const struct target *target)
@@ -88,21 +89,37 @@ static bool ssh_enter(struct target *target, const struct boot_request *boot, st
 {
     struct ssh_target *ssh = target->state;
 
-    if (!reach_boot(target, boot, err))
+    if (!reach_boot(target, boot, err)) {
+        ssh->has_failed = true;
         return false;
+    }
     *out = ssh->session.link;
     return true;
 }
 
 static void ssh_leave(struct target *target, struct error *failure)
 {
-    struct session *session = &((struct ssh_target *)target->state)->session;
+    struct ssh_target *ssh = target->state;
+    struct session *session = &ssh->session;
 
     if (failure && failure->kind == ERROR_FAILED && link_is_broken(session->link)) {
+        ssh->has_failed = true;
         error_add_line(failure, "The connection to %s was lost.", target->host);
         ssh_shell_explain(&session->shell, failure);
     }
     session_disconnect(session);
+}
+
+static void tell_of_recovery(const struct target *target, const struct reboot *reboot)
+{
+    const unsigned resets = reboot->restart.resets;
+    SCOPED(mem_free)
+    char *how = resets > 1 ? text_format("after %u resets", resets)
+                           : text_copy(resets ? "after one reset" : "without a reset");
+
+    observer_say(target->observer,
+                 "%s is back as it was found, on %s, %s; nothing of ktoll's is left there",
+                 target->host, reboot->home.release, how);
 }
 
 static bool ssh_close(struct target *target, bool paused, struct error *err)
@@ -113,15 +130,21 @@ static bool ssh_close(struct target *target, bool paused, struct error *err)
                                  session_remove_folder(&ssh->session, err));
 
     manual_close(target, paused);
+    if (clean && ssh->has_failed && ssh->reboot.may_be_changed)
+        tell_of_recovery(target, &ssh->reboot);
     if (!clean) {
         error_prefix(err, "cannot put %s back as it was found", target->host);
         error_add_line(err, "'ktoll resume' tries again. To do it by hand, %sremove %s there.",
                        reboots(target) ? "reboot it and " : "", ssh->session.folder);
         if (reboots(target))
-            error_add_line(err,
-                           "The scratch folder ktoll-%s-* may be left too, and what is marked %s "
-                           "in /boot, GRUB's custom.cfg and /lib/modules.",
-                           target->run_id, ssh->session.name);
+            error_add_line(
+                err,
+                "The scratch folder ktoll-%s-* may be left too, and what is marked %s "
+                "in /boot, the boot loader's files, /lib/modules and /etc/systemd/system.",
+                target->run_id, ssh->session.name);
+        if (ssh->reboot.restart.is_watched)
+            error_add_line(err, "Unless it has hung, it does all that itself once it has not heard "
+                                "from ktoll for the --boot-timeout.");
     }
     ssh_target_free(ssh);
     return clean;
