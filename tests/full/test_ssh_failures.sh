@@ -5,13 +5,6 @@
 # shellcheck source=../support/hosts.sh
 . "$(dirname "$0")/../support/hosts.sh"
 
-run_on_a() {
-    rm -f r.ktoll*
-    expect "$1" "$KTOLL" run --target ssh://a "${QUICK[@]}" --allow-reboot --variant v "${@:2}" -- true
-}
-
-PANIC=(--append 'rdinit=/missing root=/dev/missing panic=0')
-
 # The default is a number, and its entry follows custom.cfg: one more entry there would take its place.
 test_a_panic_ends_on_the_default_kernel() {
     local method
@@ -57,8 +50,19 @@ END
     has err 'it is not hung'
     [ ! -e was-reset ] || fail 'it was reset'
 
-    # With the claim gone too, only the command line tells of the run that could not clean up.
-    on a 'rm -rf /var/tmp/ktoll-*'
+    # Left alone, it takes itself back.
+    eventually 400 is_back a
+}
+
+# With its claim and its service gone, only the command line tells of a run that did not clean up.
+test_a_boot_that_another_run_left() {
+    local boot
+    start_hosts a
+    boot=$(boot_id a)
+    # shellcheck disable=SC2016
+    on a 'sudo kexec -l /boot/vmlinuz-* --initrd=$(ls /boot/initrd*) \
+        --command-line="$(cat /proc/cmdline) ktoll.boot=other" && sudo systemctl kexec' || true
+    await_host a "$boot"
     host_state a >a.found
     run_on_a 3 --set pti=on
     has err 'a boot that another run left'

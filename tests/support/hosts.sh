@@ -103,6 +103,12 @@ is_as_found() {
     diff "$1.found" "$1.now" >&2 || fail "$1 is not as it was found"
 }
 
+# is_back NAME: the same as a condition, for `eventually`. A login is dear, so it waits first.
+is_back() {
+    sleep 5
+    host_state "$1" 2>/dev/null | cmp -s - "$1.found"
+}
+
 # start_hosts NAME...: up, and with their state in NAME.found.
 start_hosts() {
     local name
@@ -117,6 +123,15 @@ start_hosts() {
 # shellcheck disable=SC2034
 QUICK=(--ssh-config ssh_config --rounds 1 --trials 1 --warmup 0 --slice off --settle 1ms
     --boot-timeout 6m --format json -o r.ktoll)
+
+# run_on_a STATUS OPTION...: one variant with those options, on the host a.
+run_on_a() {
+    rm -f r.ktoll*
+    expect "$1" "$KTOLL" run --target ssh://a "${QUICK[@]}" --allow-reboot --variant v "${@:2}" -- true
+}
+
+# shellcheck disable=SC2034
+PANIC=(--append 'rdinit=/missing root=/dev/missing panic=0')
 
 # query SQL: asks r.ktoll.
 query() {
