@@ -70,3 +70,8 @@ if(TEST full/test_source)
   set_tests_properties(full/test_source full/test_matrix_systems full/test_matrix_servers
                        full/test_matrix_qemu full/test_kernel_matrix PROPERTIES TIMEOUT 7200)
 endif()
+foreach(name recovery studies uefi) # dozens of emulated boots each
+  if(TEST full/test_ssh_${name})
+    set_tests_properties(full/test_ssh_${name} PROPERTIES TIMEOUT 3600)
+  endif()
+endforeach()

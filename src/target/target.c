@@ -43,6 +43,7 @@ void target_destroy(struct target *target)
     free(target->scratch);
     free(target->work_dir);
     free(target->unrest);
+    free(target->small_pages);
     *target = (struct target){0};
 }
 

@@ -58,6 +58,7 @@ struct target {
     bool is_this_machine; /* it uses the controller's CPUs */
     char *scratch;        /* where timed data lives unless the user chose; NULL is /var/tmp */
     char *work_dir;       /* the working folder of users' commands; NULL is the agent's */
+    char *small_pages;    /* a warning if its memory makes TLB misses dear, or NULL */
     void *state;
 
     /* Set by ops->enter, and borrowed: a file on this machine with the booted kernel's

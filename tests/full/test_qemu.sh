@@ -179,4 +179,29 @@ test_kvm_works_or_names_the_other_modes() {
     fi
 }
 
+# QEMU is found only under RHEL's name, and is given KVM's command line with the CPU emulated.
+test_the_options_of_kvm_boot_a_guest() {
+    local program
+    need_guest 6.1
+    [ -w /dev/kvm ] || not_for_this_machine 'there is no /dev/kvm to open'
+    mkdir bin
+    for program in mke2fs true; do ln -s "$(PATH=$PATH:/sbin type -P $program)" bin; done
+    cat >bin/qemu-kvm <<END
+#!$BASH
+echo "\$*" >"$PWD/options"
+for word; do
+    case \$word in kvm) word=tcg ;; host) word=max,la57=off ;; esac
+    words+=("\$word")
+done
+exec $(type -P qemu-system-x86_64) "\${words[@]}"
+END
+    chmod +x bin/qemu-kvm
+    expect 0 env PATH="$PWD/bin" "${RUN_GUEST[@]/#tcg/kvm}" --boot-timeout 3m --format json -- true
+    has options '-accel kvm -cpu host -smp 2'
+    has options 'cache=none'
+    if grep -q '\[never\]' /sys/kernel/mm/transparent_hugepage/shmem_enabled; then
+        json_is 'any(.warnings[]; .code == "small-pages")'
+    fi
+}
+
 run_tests

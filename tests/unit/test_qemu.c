@@ -231,6 +231,21 @@ static void the_least_limit_on_memory_holds(void **state)
     assert_int_equal(host_memory_available(folder), 2000000);
 }
 
+static void small_pages_are_told_by_the_kind_of_memory(void **state)
+{
+    (void)state;
+    assert_null(host_memory_small_pages(folder, true));
+    put_text("sys/kernel/mm/transparent_hugepage/enabled", "always [madvise] never\n");
+    put_text("sys/kernel/mm/transparent_hugepage/shmem_enabled", "always advise [never] deny\n");
+    assert_null(host_memory_small_pages(folder, false));
+    SCOPED(mem_free) char *warning = host_memory_small_pages(folder, true);
+    assert_non_null(warning);
+    assert_non_null(
+        strstr(warning, "'advise' to /sys/kernel/mm/transparent_hugepage/shmem_enabled"));
+    put_text("sys/kernel/mm/transparent_hugepage/shmem_enabled", "always [advise] never deny\n");
+    assert_null(host_memory_small_pages(folder, true));
+}
+
 #define IN_FOLDER(test) cmocka_unit_test_setup_teardown(test, new_folder, forget_folder)
 
 int main(void)
@@ -241,6 +256,7 @@ int main(void)
         IN_FOLDER(what_cannot_boot_is_refused),
         IN_FOLDER(modules_follow_what_they_depend_on),
         IN_FOLDER(the_least_limit_on_memory_holds),
+        IN_FOLDER(small_pages_are_told_by_the_kind_of_memory),
         cmocka_unit_test(impossible_hardware_is_refused),
         cmocka_unit_test(failures_get_their_likely_cause),
     };

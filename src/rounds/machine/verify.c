@@ -143,6 +143,8 @@ bool verify_machine(struct verifier *verifier, const struct connection *connecti
 
     if (connection->target.unrest)
         notes_add(&verifier->host->notes, "not-at-rest", "%s", connection->target.unrest);
+    if (connection->target.small_pages)
+        notes_add(&verifier->host->notes, "small-pages", "%s", connection->target.small_pages);
     for (size_t i = 0; ok && i < variant->checks.count; i++)
         ok = run_check(verifier, connection, record, variant->checks.items[i], err);
     if (!ok)

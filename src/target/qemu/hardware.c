@@ -1,8 +1,10 @@
 #include "target/qemu/hardware.h"
 
 #include <inttypes.h>
+#include <stdlib.h>
 #include <string.h>
 
+#include "base/file.h"
 #include "base/text.h"
 #include "base/units.h"
 #include "protocol/guest_layout.h"
@@ -13,6 +15,15 @@ enum { MIB = 1 << 20, LEAST_MEMORY_MIB = 128, LEAST_DISK_MIB = 16, COMMAND_LINE_
 /* A panic resets the guest at once, and a reset ends QEMU. The timer check fails at random on a
  * busy host. */
 static const char usual_command_line[] = "console=ttyS0 panic=-1 oops=panic no_timer_check";
+
+char *hardware_find_qemu(void)
+{
+    const char *path = getenv("PATH");
+    SCOPED(mem_free) char *wider = text_format("%s:/usr/libexec", path ? path : "/usr/bin");
+    char *upstream = program_find("qemu-system-x86_64", path);
+
+    return upstream ? upstream : program_find("qemu-kvm", wider);
+}
 
 static bool choose_pins(const char *list, struct hardware *hardware, struct error *err)
 {
@@ -109,17 +120,20 @@ static void add_option(struct strlist *argv, const char *name, const char *fmt, 
     strlist_add_all(argv, name, buf_str(&value), NULL);
 }
 
-static void add_machine(const struct hardware *hardware, struct strlist *argv)
+static void add_machine(const struct boot_plan *plan, struct strlist *argv)
 {
-    strlist_add_all(argv, QEMU_PROGRAM, "-nodefaults", "-no-user-config", "-display", "none",
+    const struct hardware *hardware = plan->hardware;
+
+    strlist_add_all(argv, plan->qemu, "-nodefaults", "-no-user-config", "-display", "none",
                     "-no-reboot", "-machine", "q35,sata=off,smbus=off,memory-backend=ram", "-accel",
                     hardware->accel == ACCEL_KVM ? "kvm" : "tcg", "-cpu", hardware->cpu_model,
                     NULL);
     add_option(argv, "-smp", "%u", hardware->vcpus);
     add_option(argv, "-m", "%" PRIu64 "M", hardware->memory_mib);
-    /* Shared, since virtiofsd reads and writes it. */
-    add_option(argv, "-object", "memory-backend-memfd,id=ram,share=on,size=%" PRIu64 "M",
-               hardware->memory_mib);
+    /* Shared only for virtiofsd, which reads and writes it: most hosts give shared memory no huge
+     * pages. Merging would split those, and join the like pages of guests that take turns. */
+    add_option(argv, "-object", "memory-backend-%s,id=ram,merge=off,size=%" PRIu64 "M",
+               plan->needs->over_9p ? "ram" : "memfd,share=on", hardware->memory_mib);
     /* An idle guest sleeps in real time. With sleep=off its clock would race whenever it waits for
      * the host's files or disk, adding timer ticks to the count and firing every timeout. */
     if (hardware->accel == ACCEL_ICOUNT)
@@ -183,7 +197,7 @@ bool hardware_arguments(const struct boot_plan *plan, const struct wiring *wirin
         return error_set(err, ERROR_USAGE,
                          "the kernel's command line has %zu bytes, and it would read only %d",
                          strlen(line), COMMAND_LINE_MOST);
-    add_machine(plan->hardware, argv);
+    add_machine(plan, argv);
     add_storage(plan, wiring->share, argv);
     add_connections(wiring, plan->needs->network, argv);
     if (plan->plugin)

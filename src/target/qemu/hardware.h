@@ -6,8 +6,6 @@
 #include "target/qemu/disk.h"
 #include "target/qemu/drivers.h"
 
-#define QEMU_PROGRAM "qemu-system-x86_64"
-
 struct hardware {
     enum accel accel;
     const char *cpu_model; /* borrowed */
@@ -19,6 +17,9 @@ struct hardware {
     double first_words_s; /* a silent console after this long means that KVM does not work */
     double patience_s;    /* a guest that answers nothing for this long is frozen */
 };
+
+/* The path of QEMU for x86-64, under its own name or RHEL's; new, or NULL. */
+char *hardware_find_qemu(void);
 
 /* Fills in the defaults. Fails with ERROR_USAGE. */
 bool hardware_choose(const struct target_options *options, struct hardware *out, struct error *err);
@@ -32,6 +33,7 @@ void hardware_fix_cpus(struct hardware *hardware);
 
 /* One boot. Borrows everything. */
 struct boot_plan {
+    const char *qemu;
     const struct hardware *hardware;
     const struct guest_needs *needs;
     const struct image *image;

@@ -63,3 +63,18 @@ uint64_t host_memory_available(const char *root)
     }
     return bytes;
 }
+
+char *host_memory_small_pages(const char *root, bool is_shared)
+{
+    SCOPED(mem_free)
+    char *path =
+        text_format("sys/kernel/mm/transparent_hugepage/%senabled", is_shared ? "shmem_" : "");
+    SCOPED(mem_free) char *choices = read_text(root, path);
+
+    if (!strstr(choices, "[never]") && !strstr(choices, "[deny]"))
+        return NULL;
+    return text_format("The guests' memory had no huge pages on the host, so a TLB miss cost more "
+                       "than in a usual virtual machine. That can overstate the cost of whatever "
+                       "adds misses, as PTI does. Write '%s' to /%s.",
+                       is_shared ? "advise" : "madvise", path);
+}

@@ -26,7 +26,7 @@ struct kernel {
 struct guests {
     struct guest_needs needs;
     VEC(struct kernel) kernels;
-    char *agent;
+    char *qemu, *agent;
     char *plugin;             /* NULL unless instructions are counted by address */
     struct strlist virtiofsd; /* empty with 9p */
 };
@@ -50,6 +50,7 @@ static void guests_free(struct guests *guests)
         fd_close(&guests->kernels.items[i].initramfs);
     }
     free(guests->kernels.items);
+    free(guests->qemu);
     free(guests->agent);
     free(guests->plugin);
     strlist_release(&guests->virtiofsd);
@@ -96,7 +97,7 @@ static bool add_kernel(struct guests *guests, const struct boot_request *boot, s
 
 static bool check_host(const struct target_options *options, struct error *err)
 {
-    SCOPED(mem_free) char *qemu = program_find(QEMU_PROGRAM, getenv("PATH"));
+    SCOPED(mem_free) char *qemu = hardware_find_qemu();
     struct utsname system;
 
     uname(&system);
@@ -105,7 +106,8 @@ static bool check_host(const struct target_options *options, struct error *err)
                          "the qemu target runs only on x86-64; use an ssh:// target");
     if (!qemu)
         return error_set(err, ERROR_FAILED,
-                         "cannot find " QEMU_PROGRAM "; install QEMU (Debian: qemu-system-x86)");
+                         "cannot find qemu-system-x86_64 or qemu-kvm; install QEMU (Debian: "
+                         "qemu-system-x86; RHEL: qemu-kvm)");
     if (options->accel != ACCEL_KVM)
         return true;
     SCOPED(fd_close) int kvm = open("/dev/kvm", O_RDWR | O_CLOEXEC);
@@ -157,6 +159,7 @@ static bool prepare(struct guests *guests, const struct target_options *options,
         return error_set(
             err, ERROR_FAILED,
             "--profile needs ktoll-plugin.so, which is built and installed beside ktoll-agent");
+    guests->qemu = hardware_find_qemu();
     return check_host(options, err) && choose_share(guests, err) &&
            target_agent_program(NULL, false, &guests->agent, err);
 }
@@ -173,6 +176,8 @@ static void adopt(struct target *target, struct vm *vm)
     target->can_boot = target->always_boots = target->is_this_machine = true;
     target->scratch = text_copy(GUEST_SCRATCH);
     target->work_dir = getcwd(NULL, 0);
+    if (target->options->accel == ACCEL_KVM)
+        target->small_pages = host_memory_small_pages("", !vm->guests->needs.over_9p);
 }
 
 static bool qemu_open(struct target *target, const struct boot_request *boots, size_t count,
@@ -229,7 +234,8 @@ static bool qemu_launch(struct target *target, const struct boot_request *boot, 
         return false;
     vm->kernel = kernel;
     text_assign(&vm->append, append);
-    const struct boot_plan plan = {.hardware = &vm->hardware,
+    const struct boot_plan plan = {.qemu = guests->qemu,
+                                   .hardware = &vm->hardware,
                                    .needs = &guests->needs,
                                    .image = &kernel->image,
                                    .disk = &vm->disk,

@@ -288,10 +288,9 @@ static bool prove_boot(const struct reboot *reboot, const struct staged *files, 
         error_record(err, ERROR_STATE, "%s came back %s (%s), not in the boot asked of %s", host,
                      seen ? "in an earlier boot's settings" : "on its default kernel", now->release,
                      reboot->method->name);
-        return error_hint(
-            err,
-            "Most likely the kernel panicked, found no root device or no network, or could not be "
-            "loaded (under Secure Boot, for want of a trusted signature): see the host's console.");
+        return error_hint(err, "Most likely the kernel panicked, or found no root device or no "
+                               "network: see the host's console.\nOr it was not loaded, as happens "
+                               "under Secure Boot for want of a trusted signature.");
     }
     if ((files->release && !text_equal(files->release, now->release)) ||
         (files->build && !text_equal(files->build, now->build)))
