@@ -29,7 +29,7 @@ start_host() {
         cannot_run "no image of the test host"
     export HOST_IMAGE=$image
     [ "${HOST_FLAVOUR:-}" != uefi ] || add_firmware "$name" "$image"
-    cp --sparse=always "$image/disk.img" "$name.img"
+    [ -e "$name.img" ] || cp --sparse=always "$image/disk.img" "$name.img"
     mkfifo "$name.monitor.in"
     : >"$name.monitor.out"
     setpriv --pdeathsig KILL qemu-system-x86_64 -nodefaults -display none -accel tcg \
@@ -80,6 +80,7 @@ boot_id() {
 
 is_in_new_boot() {
     local now
+    sleep 1
     now=$(boot_id "$1") && [ "$now" != "$2" ]
 }
 
