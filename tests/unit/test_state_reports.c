@@ -30,6 +30,20 @@ static void test_a_row_that_shares_the_parameter_is_named(void **unused)
     assert_contains(json_warning(results_json(&data, NULL), "state-differs"), "off in ibpb, which");
 }
 
+static void test_a_thunk_that_another_displaces_is_named(void **unused)
+{
+    SCOPED(dataset_release) struct dataset data = {0};
+
+    (void)unused;
+    plant_pair(&data, NULL);
+    SNAPSHOT(&data, "off", FILE_OF("spec_rstack_overflow"), "Mitigation: Safe RET",
+             FILE_OF("indirect_target_selection"), "Not affected");
+    SNAPSHOT(&data, "on", FILE_OF("spec_rstack_overflow"), "Mitigation: Safe RET",
+             FILE_OF("indirect_target_selection"), "Mitigation: Aligned branch/return thunks");
+    results_prove(&data, "on", "its", "on", true);
+    assert_contains(json_warning(results_json(&data, NULL), "state-differs"), "off in srso, which");
+}
+
 static void test_a_vector_lists_what_it_switched(void **unused)
 {
     SCOPED(dataset_release) struct dataset data = {0};
@@ -114,6 +128,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(test_a_row_that_shares_the_parameter_is_named),
+        cmocka_unit_test(test_a_thunk_that_another_displaces_is_named),
         cmocka_unit_test(test_a_vector_lists_what_it_switched),
         cmocka_unit_test(test_a_cost_that_differs_between_variants_is_named),
         cmocka_unit_test(test_a_cost_that_differs_between_hosts_is_named),

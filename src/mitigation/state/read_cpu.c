@@ -160,6 +160,8 @@ void read_l1tf(const struct reading_context *context, struct finding *out)
         out->exposure = EXPOSURE_VULNERABLE;
         text_assign(&out->mode, "");
     } else {
+        if (!strstr(raw, "VMX"))
+            finding_set(out, STATE_OFF, "%s; kvm_intel is not loaded", out->evidence);
         finding_set_idle(out, NULL);
     }
 }
@@ -198,6 +200,16 @@ static bool safe_ret_runs(const struct reading_context *context)
            !file_says(context, "spec_rstack_overflow", "no safe RET");
 }
 
+/* The kernel has one return thunk, and its is the last to choose it. The other's file does not
+ * tell. */
+static void yield_thunk_to_its(const struct reading_context *context, struct finding *out)
+{
+    if (out->state == STATE_ON &&
+        (strcasestr(out->mode, "Safe RET") || text_starts(out->mode, "untrained")) &&
+        file_says(context, "indirect_target_selection", "thunks"))
+        text_assign(&out->mode, "untraining only; its has replaced the return thunk");
+}
+
 /* It has no mechanism that is its alone, so the parameters tell which row brought the one in use.
  */
 void read_retbleed(const struct reading_context *context, struct finding *out)
@@ -218,6 +230,7 @@ void read_retbleed(const struct reading_context *context, struct finding *out)
               (text_equal(out->mode, "IBPB") && !has_option(context, "retbleed", "ibpb") &&
                has_option(context, "spec_rstack_overflow", "ibpb"))))
         finding_set_idle(out, "srso");
+    yield_thunk_to_its(context, out);
 }
 
 void read_its(const struct reading_context *context, struct finding *out)
@@ -246,6 +259,7 @@ void read_srso(const struct reading_context *context, struct finding *out)
     } else if (strstr(out->mode, "VMEXIT") || text_equal(out->mode, "Reduced Speculation")) {
         finding_needs_kvm(context, out);
     }
+    yield_thunk_to_its(context, out);
 }
 
 void read_tsa(const struct reading_context *context, struct finding *out)
