@@ -1,5 +1,6 @@
 #include "workload/recipe/needs.h"
 
+#include "base/packages.h"
 #include "link/files.h"
 #include "workload/recipe/recipe.h"
 
@@ -24,9 +25,13 @@ bool recipes_require_programs(const struct workload_spec *workloads, size_t coun
             strlist_intern(&packages, need->value);
         }
     }
+    if (lacks.count == 0)
+        return true;
     strlist_join(&what, &lacks, ", ");
     strlist_quote(&remedy, &packages);
-    return lacks.count == 0 ||
-           error_set(err, ERROR_FAILED, "the target lacks %s\nOn Debian: apt-get install %s",
-                     buf_str(&what), buf_str(&remedy));
+    SCOPED(mem_free) char *system = link_os_release(link);
+    SCOPED(mem_free) char *command = packages_command(system, buf_str(&remedy));
+
+    return error_set(err, ERROR_FAILED, "the target lacks %s\nThere, as root, run: %s",
+                     buf_str(&what), command);
 }
