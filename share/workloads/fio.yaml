@@ -30,7 +30,9 @@ counted:
   params:
     cache: cached
     megabytes: 4
-    operations: {default: 20000, least: 1, help: "of one trial, under --accel icount"}
+    operations: {default: 20000, least: 10, help: "of one trial, under --accel icount"}
+  units: "{operations}"
+  sized-by: operations
   client: |
     [ {cache} = direct ] && set -- --direct=1 || set -- --invalidate=0
     cd {dir} && exec fio --name=ktoll --filename=data --ioengine={engine} --rw={rw} --bs={block} \

@@ -37,6 +37,7 @@ budget: 2m
 
 counted:
   params: {requests: 1000, connections: 1}
+  sized-by: requests
 
 # ab waits for each reply before it sends again, and so hides a stall.
 at-rate:

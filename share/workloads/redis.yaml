@@ -5,7 +5,7 @@ params:
   pipeline: {default: [1, 16], least: 1, most: 10000, help: requests that are sent together}
   connections: {default: 50, least: 1, most: 1000, help: of the client}
   size: {default: 64, least: 1, most: 1048576, help: "of a value, in bytes"}
-  batches: {default: 40000, least: 1, help: "in one trial, each of 'pipeline' requests"}
+  batches: {default: 40000, least: 10, help: "in one trial, each of 'pipeline' requests"}
 server: exec redis-server --bind 127.0.0.1 --port {port} --dir {dir} --save '' --appendonly no
 ready: redis-cli -p {port} ping | grep PONG
 load: head -c {size} /dev/zero | tr '\0' x | redis-cli -p {port} -x set key:__rand_int__ | grep OK
@@ -20,6 +20,7 @@ budget: 2m
 
 counted:
   params: {batches: 2000, connections: 1}
+  sized-by: batches
 
 # redis-benchmark waits for each reply before it sends again, and so hides a stall.
 at-rate:

@@ -119,6 +119,9 @@ struct trial {
     /* The variant's switches and environment go to the job, unless it is a server's client. */
     bool is_client;
     uint32_t paced_turns; /* above 0 for a worker that follows protocol/pace.h */
+    /* Where instructions are counted: the job's words for less work, or none. That runs first, and
+     * its counts come off, so that starting the program dilutes no cost. */
+    struct strlist smaller_argv;
 };
 
 struct trial_outcome {

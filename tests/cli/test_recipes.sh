@@ -93,6 +93,7 @@ test_errors_name_their_line() {
     refused 2 "with * between" 'client: x' 'units: 3 + 4'
     refused 2 "how many a trial does" 'client: x' 'unit: request'
     refused 4 "read: sysbench" 'client: x' 'at-rate:' '  client: y' '  read: wrk'
+    refused 3 "'least' of 10" 'client: x {n}' 'params: {n: 50}' 'sized-by: n' 'units: "{n}"'
     refused 1 "not one of ktoll's own" 'name: oltp' 'client: x'
 }
 

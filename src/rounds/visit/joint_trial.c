@@ -91,6 +91,47 @@ bool joint_trial_prepare(struct joint_trial *joint, struct visit *visits, size_t
     return true;
 }
 
+static bool count_job(struct joint_trial *joint, const struct job *job, struct job_result *result,
+                      double *instructions, struct hits *hits, struct error *err)
+{
+    struct target *target = &joint->visits->connection->target;
+
+    return target->ops->run_counted(target, job, &joint->turns, result, &joint->overall,
+                                    instructions, hits, err);
+}
+
+static void take_off(uint64_t *count, uint64_t part)
+{
+    *count -= part < *count ? part : *count;
+}
+
+static bool count_less_smaller(struct joint_trial *joint, const struct job *job, struct error *err)
+{
+    SCOPED(job_result_release) struct job_result result = {0};
+    struct job_usage *usage = &joint->results->usage;
+    struct job smaller = *job;
+    struct hits hits = {0};
+    double instructions = 0;
+
+    smaller.argv = joint->trials->smaller_argv;
+    const bool ok = (smaller.argv.count == 0 || joint->is_wrapped ||
+                     (count_job(joint, &smaller, &result, &instructions, &hits, err) &&
+                      link_require_success(fixture_of(joint)->link, &smaller, &result, err))) &&
+                    count_job(joint, job, joint->results, &joint->instructions, &joint->hits, err);
+
+    joint->instructions -= instructions;
+    for (size_t i = 0; i < hits.count; i++) {
+        hits.items[i].amount *= -1;
+        *VEC_ADD(&joint->hits) = hits.items[i];
+    }
+    free(hits.items);
+    take_off(&usage->voluntary_switches, result.usage.voluntary_switches);
+    take_off(&usage->involuntary_switches, result.usage.involuntary_switches);
+    take_off(&usage->minor_faults, result.usage.minor_faults);
+    take_off(&usage->major_faults, result.usage.major_faults);
+    return ok;
+}
+
 /* The variants begin their turns frozen. */
 static bool run_jobs(struct joint_trial *joint, const struct job *jobs, struct error *err)
 {
@@ -107,9 +148,7 @@ static bool run_jobs(struct joint_trial *joint, const struct job *jobs, struct e
         return guests_run(guests, jobs, joint->count, &joint->turns, joint->results,
                           &joint->overall, err);
     if (connection->target.basis == BASIS_INSTRUCTIONS)
-        return connection->target.ops->run_counted(&connection->target, jobs, &joint->turns,
-                                                   joint->results, &joint->overall,
-                                                   &joint->instructions, &joint->hits, err);
+        return count_less_smaller(joint, jobs, err);
     return link_run(connection->link, jobs, joint->count, &joint->turns, joint->results,
                     &joint->overall, err);
 }
@@ -304,6 +343,7 @@ void joint_trial_release(struct joint_trial *joint)
 {
     for (size_t i = 0; i < joint->count; i++) {
         job_release(&joint->trials[i].job);
+        strlist_release(&joint->trials[i].smaller_argv);
         job_result_release(&joint->results[i]);
     }
     free(joint->trials);

@@ -9,6 +9,7 @@
 #include "workload/command.h"
 #include "workload/latency.h"
 #include "workload/output_metrics.h"
+#include "workload/placeholders.h"
 #include "workload/recipe/params.h"
 #include "workload/recipe/units.h"
 #include "workload/steps.h"
@@ -93,7 +94,12 @@ static bool describe(struct workload_visit *visit, const struct workload_case *a
                      struct trial *out, struct error *err)
 {
     const struct workload_recipe *recipe = recipe_of(visit);
+    SCOPED(strmap_release) struct strmap smaller = {0}, values = {0};
 
+    if (recipe_smaller_params(recipe, &a_case->params, &smaller)) {
+        steps_placeholders(visit, &(struct workload_case){.params = smaller}, &values);
+        placeholders_in_command(&visit->fixture->spec->command, &values, &out->smaller_argv);
+    }
     if (!steps_run_own(visit, a_case, "prepare", recipe->prepare, err) ||
         !base_of(recipe)->describe(visit, a_case, out, err))
         return false;
@@ -120,6 +126,23 @@ static bool read_rate(const struct workload_visit *visit, const struct workload_
     return true;
 }
 
+/* Those of a smaller run come off, as its counts do. */
+static bool find_fixed_units(const struct workload_visit *visit, const struct workload_case *a_case,
+                             double *units, struct error *err)
+{
+    const struct workload_recipe *recipe = recipe_of(visit);
+    SCOPED(strmap_release) struct strmap smaller = {0};
+    double smaller_units = 0;
+
+    if (!recipe_fixed_units(recipe, &a_case->params, units, err) ||
+        (visit->purpose != PURPOSE_COUNTED &&
+         recipe_smaller_params(recipe, &a_case->params, &smaller) &&
+         !recipe_fixed_units(recipe, &smaller, &smaller_units, err)))
+        return false;
+    *units -= smaller_units;
+    return true;
+}
+
 static bool find_units(const struct workload_visit *visit, const struct workload_case *a_case,
                        const struct trial *trial, double *units, struct error *err)
 {
@@ -136,7 +159,7 @@ static bool find_units(const struct workload_visit *visit, const struct workload
         return read_rate(visit, a_case, &output, units, err);
     if (recipe->count)
         return recipe_counted_units(recipe, buf_str(&output), units, err);
-    return !recipe->units || recipe_fixed_units(recipe, &a_case->params, units, err);
+    return !recipe->units || find_fixed_units(visit, a_case, units, err);
 }
 
 static bool names_metric(const struct workload_recipe *recipe, const char *name)

@@ -173,6 +173,7 @@ static const struct key keys[] = {
     {"fails-if", TEXT(fails_if), output_check_regex},
     {"unit", TEXT(unit), check_name},
     {"units", TEXT(units)},
+    {"sized-by", TEXT(sized_by)},
     {"count", TEXT(count), recipe_check_count},
     {"throughput", TEXT(throughput), check_name},
     {"warmup", read_warmup},
@@ -303,6 +304,10 @@ static bool check_whole(struct reader *reader)
         return refuse(reader, "params",
                       "'at-rate' needs the parameters 'rate' and 'seconds', each with a 'least' "
                       "and in use");
+    if (recipe->mode == RECIPE_COUNTED && recipe->sized_by && !recipe_can_be_smaller(recipe))
+        return refuse(
+            reader, "sized-by",
+            "this names a parameter of 'client' and 'units', with a 'least' of 10 or more");
     if (recipe->units && !recipe_check_units(recipe, reader->err)) {
         SCOPED(mem_free) char *why = text_copy(reader->err->message);
 

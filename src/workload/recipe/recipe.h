@@ -37,6 +37,7 @@ struct workload_recipe {
     char *read, *primary, *throughput;
     struct strlist metrics; /* as --metric takes them */
     char *units;            /* numbers and placeholders, with '*' between */
+    char *sized_by;         /* the parameter that sets the amount of work */
     char *count, *fails_if; /* regular expressions */
     bool switches_client;
     double budget_s;

@@ -7,6 +7,9 @@
 #include "base/text.h"
 #include "workload/output_metrics.h"
 #include "workload/placeholders.h"
+#include "workload/recipe/params.h"
+
+enum { SMALLER_BY = 10 };
 
 static bool parse_amount(const char *text, double *out)
 {
@@ -69,4 +72,24 @@ bool recipe_counted_units(const struct workload_recipe *recipe, const char *outp
         *out += amount;
     }
     return *out > 0 || error_set(err, ERROR_FAILED, "the trial did no work: %s", groups.items[0]);
+}
+
+bool recipe_can_be_smaller(const struct workload_recipe *recipe)
+{
+    const struct recipe_param *param = recipe_param_find(recipe, recipe->sized_by);
+
+    return param && param->least >= SMALLER_BY &&
+           placeholder_is_in_shell_line(recipe->client, param->name) &&
+           placeholder_is_in_word(recipe->units, param->name);
+}
+
+bool recipe_smaller_params(const struct workload_recipe *recipe, const struct strmap *params,
+                           struct strmap *out)
+{
+    if (recipe->mode != RECIPE_COUNTED || !recipe->sized_by)
+        return false;
+    strmap_merge(out, params);
+    strmap_setf(out, recipe->sized_by, "%lu",
+                strtoul(strmap_get(params, recipe->sized_by), NULL, 10) / SMALLER_BY);
+    return true;
 }

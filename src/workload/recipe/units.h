@@ -13,3 +13,8 @@ bool recipe_fixed_units(const struct workload_recipe *recipe, const struct strma
 /* The sum of the groups in the last match of its 'count'. ERROR_FAILED. */
 bool recipe_counted_units(const struct workload_recipe *recipe, const char *output, double *out,
                           struct error *err);
+
+bool recipe_can_be_smaller(const struct workload_recipe *recipe);
+/* Where instructions are counted and there is a `sized-by`: `params` for a tenth of the work. */
+bool recipe_smaller_params(const struct workload_recipe *recipe, const struct strmap *params,
+                           struct strmap *out);
