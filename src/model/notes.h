@@ -25,6 +25,7 @@
 #define NOTE_TOO_COARSE "too-coarse"
 #define NOTE_UNIT_CHANGES "unit-changes"
 #define NOTE_FIXED_RATE "fixed-rate" /* only to a rate */
+#define NOTE_FAILED_TRANSACTIONS "failed-transactions"
 #define NOTE_RATE_MISSED "rate-missed"
 
 /* A stretch of a dataset's cases; in a host's record, of the plan's. All zeros is every case. */

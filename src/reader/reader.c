@@ -1,5 +1,7 @@
 #include "reader/reader.h"
 
+#include <stdlib.h>
+
 #include "base/text.h"
 #include "reader/format.h"
 #include "reader/text/number.h"
@@ -26,7 +28,9 @@ static bool take(struct sink *sink, const struct run *run, struct error *err)
     if (!readings_primary(&run->readings))
         return true;
     single->count++;
-    single->totals = (struct run_totals){run->units, run->seconds};
+    const char *rate = strmap_get(&run->params, "rate");
+
+    single->totals = (struct run_totals){run->units, run->seconds, rate ? strtod(rate, NULL) : 0};
     readings_release(&single->readings);
     for (size_t i = 0; i < run->readings.count; i++) {
         const struct reading *reading = &run->readings.items[i];

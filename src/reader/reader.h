@@ -21,6 +21,7 @@
 struct run_totals {
     double transactions; /* or events */
     double elapsed_s;
+    double fixed_rate; /* that sysbench was asked for, or 0 */
 };
 
 /* ERROR_USAGE, with the names that there are. */

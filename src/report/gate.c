@@ -28,6 +28,7 @@ static const struct objection {
     {NOTE_OUTSIDE_SERVER, HARM_MISLEADING, "the server was not switched"},
     {NOTE_CAPPED, HARM_MISLEADING, "a figure is capped by its tool"},
     {NOTE_UNIT_CHANGES, HARM_MISLEADING, "a figure's unit changes"},
+    {NOTE_FAILED_TRANSACTIONS, HARM_MISLEADING, "failed transactions are left out"},
     {NOTE_RATE_MISSED, HARM_MISLEADING, "the rate was not reached"},
     {NOTE_FIXED_RATE, HARM_INCOMPLETE, "a rate is capped by its tool", .only_to_rates = true},
     {"client-saturated", HARM_INCOMPLETE, "the client may have capped the rate",
@@ -277,14 +278,28 @@ static bool find_doubt(const struct report *report, struct buf *why)
     return unmeasured != NULL;
 }
 
+/* Lest a pass seem to speak for cases that lack the metric. */
+static void say_cases_checked(const struct report *report, const struct slo *slo, struct buf *out)
+{
+    const size_t all = report->data->cases.count;
+    size_t having = 0;
+
+    for (uint32_t i = 0; i < all; i++)
+        having += analysis_series(&report->analysis, i, slo->metric) != NO_SERIES;
+    if (having < all)
+        buf_printf(out, " in the %zu of %zu cases with that metric", having, all);
+}
+
 static void say_what_holds(const struct report *report, struct buf *out)
 {
     if (report->options.has_fail_above)
         buf_printf(out, "every primary interval lies below the limit of %g%%",
                    report->options.fail_above_pct);
-    for (size_t i = 0; i < report->slos.limits.count; i++)
+    for (size_t i = 0; i < report->slos.limits.count; i++) {
         buf_printf(out, "%severy variant's %s keeps its limit of %s", out->size ? ", and " : "",
                    report->slos.limits.items[i].metric, report->slos.limits.items[i].as_typed);
+        say_cases_checked(report, &report->slos.limits.items[i], out);
+    }
 }
 
 void report_decide_gate(struct report *report)

@@ -97,6 +97,20 @@ void name_case_in_list(struct strlist *names, const struct report *report, uint3
     strlist_add(names, buf_str(&name));
 }
 
+/* As where a workload's cases differ in their primary metric. */
+static bool shares_its_work(const struct report *report, const struct case_set *set,
+                            const char *work)
+{
+    for (size_t i = 0; i < report->analysis.case_sets.count; i++) {
+        const struct case_set *other = &report->analysis.case_sets.items[i];
+
+        if (other != set && other->host == set->host &&
+            text_equal(work, name_work(&report->data->cases.items[other->cases.items[0]])))
+            return true;
+    }
+    return false;
+}
+
 void name_case_set(struct buf *out, const struct report *report, const struct case_set *set)
 {
     const struct dataset *data = report->data;
@@ -105,6 +119,10 @@ void name_case_set(struct buf *out, const struct report *report, const struct ca
     if (data->hosts.count > 1)
         buf_printf(out, "%s: ", data->hosts.items[set->host].name);
     buf_puts(out, *work ? work : name_metric(set->metric->name));
+    if (*work && set->fixed.count && shares_its_work(report, set, work)) {
+        buf_putc(out, ' ');
+        name_params(out, &set->fixed, NULL);
+    }
 }
 
 const char *name_basis_mark(const struct report *report, uint32_t host)

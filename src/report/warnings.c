@@ -1,5 +1,4 @@
 /* What a reader must know before trusting the figures. */
-#include <math.h>
 #include <stdlib.h>
 
 #include "analysis/drift.h"
@@ -299,23 +298,24 @@ static void note_few_requests(struct report *report)
 {
     const struct trial_sets *trial_sets = &report->analysis.trial_sets;
     SCOPED(strlist_release) struct strlist metrics = {0};
-    double needed = 0;
 
     for (size_t i = 0; i < trial_sets->count; i++) {
         const struct trial_set *trial_set = &trial_sets->items[i];
 
         if (!trial_set_has_too_few(trial_set))
             continue;
-        strlist_intern(&metrics, report_series(report, trial_set)->metric.name);
-        needed = fmax(needed, PERCENTILE_LEAST_BEYOND / (1 - trial_set->merged->share));
+        SCOPED(mem_free)
+        char *need = text_format("%s needs %.0f", report_series(report, trial_set)->metric.name,
+                                 PERCENTILE_LEAST_BEYOND / (1 - trial_set->merged->share));
+        strlist_intern(&metrics, need);
     }
     SCOPED(mem_free) char *list = name_list(&metrics, metrics.count, ", ");
     if (metrics.count)
-        notes_add(
-            &report->notes, "few-requests",
-            "Too few requests give %s no interval: each variant needs %.0f in a case. Ask for "
-            "longer trials, or more rounds.",
-            list, needed);
+        notes_add(&report->notes, "few-requests",
+                  "A percentile has no interval with too few requests: %s of each variant in a "
+                  "case. Ask for "
+                  "longer trials, or more rounds.",
+                  list);
 }
 
 static bool say_the_same(const struct note *a, const struct note *b)

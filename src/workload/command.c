@@ -3,6 +3,7 @@
 
 #include "base/text.h"
 #include "link/jobs.h"
+#include "workload/latency.h"
 #include "workload/output_metrics.h"
 #include "workload/placeholders.h"
 #include "workload/steps.h"
@@ -128,6 +129,7 @@ static bool read_output(struct workload_visit *visit, const struct workload_case
     SCOPED(mem_free) char *path = results_path(visit, a_case);
     SCOPED(buf_release) struct buf output = {0};
     SCOPED(buf_release) struct buf file = {0};
+    struct run_totals totals = {0};
 
     if (result->leftovers > 0)
         notes_add(fixture->notes, "leftover-processes",
@@ -140,9 +142,12 @@ static bool read_output(struct workload_visit *visit, const struct workload_case
         return false;
     if (path && !fetch_results(visit, path, &file, err))
         return false;
-    return output_metrics_read(fixture, buf_str(&output), path ? buf_str(&file) : NULL,
-                               &out->readings, err) ||
-           link_add_log_tail(fixture->link, path ? path : trial->job.output, err);
+    if (!output_metrics_read(fixture, buf_str(&output), path ? buf_str(&file) : NULL,
+                             &out->readings, &totals, err))
+        return link_add_log_tail(fixture->link, path ? path : trial->job.output, err);
+    if (totals.fixed_rate > 0)
+        latency_check_rate(visit, a_case, &totals, &out->readings);
+    return true;
 }
 
 bool command_read(struct workload_visit *visit, const struct workload_case *a_case,

@@ -76,7 +76,7 @@ void latency_add_readings(const struct histogram *histogram, struct readings *ou
 /* Arrivals are random, so their count varies by its square root. */
 static bool falls_short(double done, double due)
 {
-    return due - done > fmax(0.02 * due, 5 * sqrt(due));
+    return due - done > fmax(0.02 * due, 4 * sqrt(due));
 }
 
 static double add_to_sum(const struct workload_visit *visit, size_t case_index, const char *what,
@@ -92,10 +92,14 @@ static double add_to_sum(const struct workload_visit *visit, size_t case_index, 
 }
 
 void latency_check_rate(const struct workload_visit *visit, const struct workload_case *a_case,
-                        double rate, double seconds, double done)
+                        const struct run_totals *totals, const struct readings *readings)
 {
+    /* Requests fall due for whole seconds, and the rest is the tool's ending. */
+    const double seconds = totals->elapsed_s < 1 ? totals->elapsed_s : floor(totals->elapsed_s);
+    const double rate = totals->fixed_rate, done = totals->transactions;
+    const struct reading *mean = readings_find(readings, "latency_mean");
     const struct workload_fixture *fixture = visit->fixture;
-    const size_t index = fixture->first_case + (size_t)(a_case - fixture->cases);
+    const size_t index = workload_case_index(visit, a_case);
 
     if (visit->purpose != PURPOSE_TIMED)
         return;
@@ -109,6 +113,13 @@ void latency_check_rate(const struct workload_visit *visit, const struct workloa
         notes_add_for_case(fixture->notes, index, NOTE_RATE_MISSED,
                            "'%s' did not keep up with %g requests a second, so its latency is that "
                            "of a queue that grows. Lower the rate, or use more connections.",
+                           visit->variant, rate);
+    /* Few requests hide a shortfall in chance. A queue that grows shows in their waits. */
+    else if (mean && mean->value > seconds / 20)
+        notes_add_for_case(fixture->notes, index, NOTE_RATE_MISSED,
+                           "In a trial of '%s' the average request took over a twentieth of the "
+                           "trial, so it may not keep up with %g a second. Ask for longer trials, "
+                           "or lower the rate.",
                            visit->variant, rate);
 }
 

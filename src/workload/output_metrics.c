@@ -5,7 +5,6 @@
 #include <string.h>
 
 #include "base/text.h"
-#include "reader/reader.h"
 #include "reader/text/lines.h"
 #include "workload/figure.h"
 #include "workload/latency.h"
@@ -247,7 +246,8 @@ static bool read_metric(const struct workload_fixture *fixture, const struct pat
 }
 
 bool output_metrics_read(const struct workload_fixture *fixture, const char *output,
-                         const char *file_text, struct readings *readings, struct error *err)
+                         const char *file_text, struct readings *readings,
+                         struct run_totals *totals, struct error *err)
 {
     const struct workload_spec *spec = fixture->spec;
     SCOPED(mem_free) char *first = NULL;
@@ -256,7 +256,7 @@ bool output_metrics_read(const struct workload_fixture *fixture, const char *out
         SCOPED(mem_free) char *format = format_of(spec);
         const char *text = file_text ? file_text : output;
 
-        if (!reader_read_run(format, text, strlen(text), readings, NULL, err))
+        if (!reader_read_run(format, text, strlen(text), readings, totals, err))
             return false;
         first = text_copy(readings_primary(readings)->metric.name);
         if (text_equal(format, "sysbench")) {

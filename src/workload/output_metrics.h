@@ -1,6 +1,7 @@
 /* Metrics that a command prints: --read FORMAT[:FILE] and --metric NAME:higher|lower=REGEX. */
 #pragma once
 
+#include "reader/reader.h"
 #include "workload/workload.h"
 
 /* Before anything runs; ERROR_USAGE. */
@@ -12,7 +13,8 @@ const char *output_metrics_file(const struct workload_spec *spec);
  * --read takes `file_text` unless that is NULL; --metric looks in `output`, then in `file_text`.
  * A missing result is ERROR_FAILED. */
 bool output_metrics_read(const struct workload_fixture *fixture, const char *output,
-                         const char *file_text, struct readings *readings, struct error *err);
+                         const char *file_text, struct readings *readings,
+                         struct run_totals *totals, struct error *err);
 
 /* For other expressions of that kind. ERROR_USAGE. */
 bool output_check_regex(const char *source, struct error *err);

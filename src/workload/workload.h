@@ -113,13 +113,20 @@ struct workload_visit {
     void *state;
 };
 
+/* In the plan, as notes take it. */
+static inline size_t workload_case_index(const struct workload_visit *visit,
+                                         const struct workload_case *a_case)
+{
+    return visit->fixture->first_case + (size_t)(a_case - visit->fixture->cases);
+}
+
 /* One timed job. `describe` fills it in; the round loop releases it. */
 struct trial {
     struct job job; /* `output` is set already, to a file in the fixture's folder */
     /* The variant's switches and environment go to the job, unless it is a server's client. */
     bool is_client;
     uint32_t paced_turns; /* above 0 for a worker that follows protocol/pace.h */
-    /* Where instructions are counted: the job's words for less work, or none. That runs first, and
+    /* Where instructions are counted: the job's words for less work, or none. That runs too, and
      * its counts come off, so that starting the program dilutes no cost. */
     struct strlist smaller_argv;
 };

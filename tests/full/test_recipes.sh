@@ -25,6 +25,21 @@ test_the_suite_is_one_experiment() {
     json_is '.family == 20 and all(.variants[]; .verification == "verified")'
 }
 
+test_the_example_recipe_takes_turns() {
+    need_program memcached memcaslap
+    need_seccomp
+    measure 0 "$SOURCE_DIR/examples/memcached.yaml" --toggle seccomp
+    json_is 'any(.comparisons[]; .primary and .metric == "rps" and .turns) and all(.variants[]; .verification == "verified")'
+}
+
+test_cases_with_different_metrics_are_told_apart() {
+    measure 0 net --param protocol=udp --variant a --variant b
+    expect 0 "$KTOLL" report run.ktoll
+    has out "net protocol=udp, test=rr"
+    has out "net protocol=udp, test=bulk"
+    ! grep -Ex ' *net( \(.*)?' out || fail "a table has only the workload's name"
+}
+
 test_hackbench_counts_steadily() {
     count --workload hackbench
     json_is '[.summaries[] | select(.primary) | .stats] | length == 4 and all(.n == 2 and .max / .min < 1.03)'

@@ -51,11 +51,44 @@ test_waiting_for_a_connection_counts_and_a_missed_rate_decides_nothing() {
     json_is '.gate.slos[0].level > 0.2'
 }
 
+# 5 of 7 a second is within chance, but the waits are not.
+test_a_queue_shows_a_missed_rate_among_few_requests() {
+    need_program sysbench
+    echo 'ffi = require "ffi"; ffi.cdef "int usleep(int);"; function event() ffi.C.usleep(200000) end' >slow.lua
+    expect 5 "$KTOLL" run --rounds 1 --trials 1 --warmup 0 --format json --slo latency_p50=10s --read sysbench \
+        -- sysbench slow.lua --rate=7 --time=1 --rand-seed=1 --histogram run
+    json_is 'any(.warnings[]; .code == "rate-missed" and (.message | test("a twentieth")))'
+}
+
+test_scripts_that_prove_nothing_pass_no_gate() {
+    need_postgres
+    write_sql
+    printf '%s\n' 'BEGIN ISOLATION LEVEL REPEATABLE READ;' 'UPDATE t SET v = v + 1;' 'SELECT pg_sleep(0.002);' 'COMMIT;' >clash.sql
+    measure 0 oltp --param script=clash.sql --param schema=schema.sql --param time=100ms --count off
+    warns failed-transactions
+    echo 'function event() for i = 1, 1000 do sysbench.rand.uniform(1, 9) end end' >idle.lua
+    measure 0 oltp --param script=idle.lua --param db=postgres --param time=1s --param threads=1 --count off
+    warns outside-server
+}
+
+test_own_tables_in_any_schema_are_cached_or_counted() {
+    need_postgres
+    echo "CREATE SCHEMA shop; CREATE TABLE shop.t AS SELECT id, repeat('x', 1000) AS v FROM generate_series(1, 40000) id;
+        CREATE INDEX ON shop.t (id);" >schema.sql
+    printf '%s\n' '\set id random(1, 40000)' 'SELECT v FROM shop.t WHERE id = :id;' >read.sql
+    measure 0 oltp --param script=read.sql --param schema=schema.sql --param time=100ms --param buffer-pool=auto,10% --count off
+    json_is '[.summaries[] | select(.metric == "physical_reads")] | INDEX(.params["buffer-pool"])
+        | .auto.stats.max == 0 and .["10%"].stats.min > 0'
+}
+
 test_bad_sql_is_shown() {
     need_postgres
     write_sql
     measure 1 oltp --param script=stall.sql --param time=1s
     has err 'relation "t" does not exist'
+    echo 'BEGIN;' >open.sql
+    measure 1 oltp --param script=open.sql
+    has err "without completing the last transaction"
     measure 2 oltp --param script=stall.sql --param db=mariadb
     has err "needs db=postgres"
     measure 2 oltp --param schema=schema.sql

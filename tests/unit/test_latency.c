@@ -187,6 +187,8 @@ static void the_limit_of_a_rate_is_its_least(void **state)
     (void)state;
     results_plant(&data, where, "only", 1000, 1);
     gate_with(&data, "tps=900", "passed", "keeps its limit");
+    results_plant(&data, (struct where){.title = "another"}, "only", 1, 1);
+    gate_with(&data, "tps=900", "passed", "in the 1 of 2 cases with that metric");
     gate_with(&data, "tps=1100", "failed", "lies below its limit");
     gate_with(&data, "tps=900ms", "undecided", "not in the unit");
 }

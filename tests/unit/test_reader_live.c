@@ -163,7 +163,7 @@ static bool read_metrics(const char *first, const char *second, const char *prim
     readings_add(readings, &(struct metric){.name = "wall", .primary = true}, 2);
 
     const bool ok = output_metrics_check(&spec, err) &&
-                    output_metrics_read(&site, output, NULL, readings, err) &&
+                    output_metrics_read(&site, output, NULL, readings, NULL, err) &&
                     workload_choose_primary(&spec, readings, err);
     strlist_release(&spec.metrics);
     return ok;
@@ -279,7 +279,7 @@ static void read_takes_the_file_and_not_the_output(void **state)
     assert_ok(output_metrics_check(&spec, &err));
     assert_string_equal(output_metrics_file(&spec), "{dir}/awr.txt");
     assert_ok(output_metrics_read(&(struct workload_fixture){.spec = &spec}, "Logical reads: 1.0\n",
-                                  text, &readings, &err));
+                                  text, &readings, NULL, &err));
     assert_near(readings_primary(&readings)->value, 2104330.7, 0);
     assert_near(value_of(&readings, "physical_reads"), 12.5, 0);
     spec.read = unknown;

@@ -202,7 +202,7 @@ static void note_outside_work(const struct fixture *fixture)
                   "Over a quarter of the machine's CPU time during the trials was spent outside "
                   "the measured process tree. If the command is a client of a server, that work is "
                   "not in its user and system time, and a process switch does not reach it: start "
-                  "the server with --setup. If not, something else was running and added noise.");
+                  "the server with --server. If not, something else was running and added noise.");
 }
 
 void fixtures_release(struct fixtures *fixtures, struct connection *connection)

@@ -91,33 +91,33 @@ bool joint_trial_prepare(struct joint_trial *joint, struct visit *visits, size_t
     return true;
 }
 
-static bool count_job(struct joint_trial *joint, const struct job *job, struct job_result *result,
-                      double *instructions, struct hits *hits, struct error *err)
-{
-    struct target *target = &joint->visits->connection->target;
-
-    return target->ops->run_counted(target, job, &joint->turns, result, &joint->overall,
-                                    instructions, hits, err);
-}
-
 static void take_off(uint64_t *count, uint64_t part)
 {
     *count -= part < *count ? part : *count;
 }
 
+/* The smaller job comes second, so that it is never the one that meets cold caches. */
 static bool count_less_smaller(struct joint_trial *joint, const struct job *job, struct error *err)
 {
+    struct target *target = &joint->visits->connection->target;
     SCOPED(job_result_release) struct job_result result = {0};
+    SCOPED(mem_free) char *output = text_format("%s-smaller", job->output);
     struct job_usage *usage = &joint->results->usage;
+    struct turns_result overall = {0};
     struct job smaller = *job;
     struct hits hits = {0};
     double instructions = 0;
 
     smaller.argv = joint->trials->smaller_argv;
-    const bool ok = (smaller.argv.count == 0 || joint->is_wrapped ||
-                     (count_job(joint, &smaller, &result, &instructions, &hits, err) &&
-                      link_require_success(fixture_of(joint)->link, &smaller, &result, err))) &&
-                    count_job(joint, job, joint->results, &joint->instructions, &joint->hits, err);
+    smaller.output = output;
+    if (!target->ops->run_counted(target, job, &joint->turns, joint->results, &joint->overall,
+                                  &joint->instructions, &joint->hits, err))
+        return false;
+    if (smaller.argv.count == 0 || joint->is_wrapped || !job_succeeded(joint->results))
+        return true;
+    const bool ok = target->ops->run_counted(target, &smaller, &joint->turns, &result, &overall,
+                                             &instructions, &hits, err) &&
+                    link_require_success(fixture_of(joint)->link, &smaller, &result, err);
 
     joint->instructions -= instructions;
     for (size_t i = 0; i < hits.count; i++) {

@@ -51,7 +51,8 @@ struct db_needs {
     double longest_trial_s;
     uint32_t connections, tables;
     bool uses_tcp;
-    bool is_serial; /* one process of the server does all the work */
+    bool size_is_unknown; /* until the data is loaded */
+    bool is_serial;       /* one process of the server does all the work */
     bool (*load)(struct db_server *server, struct error *err);
 };
 

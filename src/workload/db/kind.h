@@ -65,3 +65,6 @@ bool db_find_program(const struct db *db, const char *names, const char *more, c
 bool db_read_version(struct db *db, const char *program, struct error *err);
 /* The write-ahead log's size. */
 uint64_t db_log_bytes(const struct db *db);
+
+/* Of a row of pg_class: PostgreSQL keeps the lower ids for its own. */
+#define POSTGRES_IS_USER_RELATION "oid >= 16384"

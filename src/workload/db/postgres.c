@@ -239,7 +239,8 @@ const struct db_kind db_postgres = {
                   "END LOOP; END $$;\n"
                   "SELECT coalesce(sum(pg_stat_get_blocks_fetched(oid)\n"
                   "                    - pg_stat_get_blocks_hit(oid)), 0)\n"
-                  "FROM pg_class WHERE relnamespace = current_schema()::regnamespace;",
+                  "FROM pg_class WHERE relnamespace = current_schema()::regnamespace\n"
+                  "  OR current_schema() = 'public' AND " POSTGRES_IS_USER_RELATION ";",
     .after_load_sql = "SELECT format('VACUUM (FREEZE, ANALYZE) %s', relid::regclass)\n"
                       "FROM pg_stat_user_tables\n"
                       "WHERE schemaname = current_schema() OR current_schema() = 'public' \\gexec",

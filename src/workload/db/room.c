@@ -10,8 +10,9 @@
 #include "workload/db/kind.h"
 
 #define MEBIBYTE 0x1p20
-#define CACHE_OVERHEAD 1.1 /* its descriptors and hash tables */
-#define LOAD_OVERHEAD 0.2  /* of the data: files for sorting, and extents not yet filled */
+#define LOADING_CACHE_BYTES (128 << 20) /* for data of an unknown size */
+#define CACHE_OVERHEAD 1.1              /* its descriptors and hash tables */
+#define LOAD_OVERHEAD 0.2 /* of the data: files for sorting, and extents not yet filled */
 
 struct room {
     double memory, disk;
@@ -199,6 +200,10 @@ bool db_fit(struct db *db, double data_bytes, size_t copies, struct error *err)
     struct room left = room;
     if (room.disk_is_memory)
         left.memory = fmax(room.memory - disk, 0);
+    if (db->needs.size_is_unknown && !db->data_bytes) {
+        db->cache_bytes = LOADING_CACHE_BYTES;
+        return true;
+    }
     if (!check_cache(db, &db->params->cache, data_bytes, &left, err) ||
         !check_sweep(db, data_bytes, &left, err))
         return false;

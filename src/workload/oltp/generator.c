@@ -9,6 +9,7 @@
 #include "workload/db/client.h"
 #include "workload/latency.h"
 #include "workload/oltp/own_sql.h"
+#include "workload/output_metrics.h"
 
 enum {
     MOST_OUTPUT = 1 << 20,
@@ -177,4 +178,16 @@ bool generator_read(const struct db_server *server, const struct oltp_case *shap
     return link_read_tail(link, job->output, MOST_OUTPUT, &output, err) &&
            (read_output(server, shape, &output, out, totals, err) ||
             link_add_log_tail(link, job->output, err));
+}
+
+bool generator_explain(struct link *link, const struct job *job, struct error *err)
+{
+    SCOPED(buf_release) struct buf output = {0};
+    SCOPED(strlist_release) struct strlist found = {0};
+    struct error ignored;
+
+    if (link_read(link, job->output, MOST_OUTPUT, &output, &ignored) &&
+        output_find("^pgbench: error: (client.*)", buf_str(&output), &found))
+        error_add_line(err, "Its last error: %s", found.items[1]);
+    return false;
 }

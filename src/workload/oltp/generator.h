@@ -20,3 +20,5 @@ bool generator_describe(const struct db_server *server, const struct oltp_case *
 bool generator_read(const struct db_server *server, const struct oltp_case *shape,
                     const struct job *job, struct readings *out, struct run_totals *totals,
                     struct error *err);
+/* Adds the last error in a failed job's output, which a summary may have followed; always false. */
+bool generator_explain(struct link *link, const struct job *job, struct error *err);

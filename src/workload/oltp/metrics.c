@@ -73,3 +73,28 @@ void oltp_add_cost(const struct db *db, const struct service_cost *cost,
                   "server_user and server_sys.",
                   db->needs.load_tool, cpus->client);
 }
+
+double oltp_check_failures(const struct workload_visit *visit, const struct workload_case *a_case,
+                           const struct run_totals *totals, const struct readings *readings)
+{
+    const struct reading *errors = readings_find(readings, "errors");
+    const double failed = errors ? errors->value : 0;
+
+    if (failed > 0.001 * totals->transactions)
+        notes_add_for_case(
+            visit->fixture->notes, workload_case_index(visit, a_case), NOTE_FAILED_TRANSACTIONS,
+            "Over 0.1%% of a trial's transactions ended in a serialisation failure or "
+            "a deadlock. pgbench drops those, so tps and the latencies are of the "
+            "others alone. Use fewer threads, or spread the keys.");
+    return failed;
+}
+
+void oltp_check_server_worked(const struct workload_visit *visit,
+                              const struct workload_case *a_case, struct service_cost cost)
+{
+    if (cost.server.user_s + cost.server.sys_s < cpu_seconds(&cost) / 10)
+        notes_add_for_case(visit->fixture->notes, workload_case_index(visit, a_case),
+                           NOTE_OUTSIDE_SERVER,
+                           "The server did under a tenth of a trial's work, and the variants reach "
+                           "only the server. Does the script send it any SQL?");
+}

@@ -17,3 +17,9 @@ void oltp_add_cpu(const struct service_cost *cost, double transactions, struct r
 /* `cost` is that of totals->transactions, in totals->elapsed_s. May add warnings to the fixture. */
 void oltp_add_cost(const struct db *db, const struct service_cost *cost,
                    const struct run_totals *totals, struct readings *out);
+
+/* Each warns about a user's own script. The first gives the transactions that pgbench dropped. */
+double oltp_check_failures(const struct workload_visit *visit, const struct workload_case *a_case,
+                           const struct run_totals *totals, const struct readings *readings);
+void oltp_check_server_worked(const struct workload_visit *visit,
+                              const struct workload_case *a_case, struct service_cost cost);

@@ -142,7 +142,8 @@ static bool run_untimed(const struct db_server *server, const struct oltp_case *
     if (!generator_describe(server, shape, limit, UNTIMED_SEED, &job, err) ||
         (cost && !read_counters(server, false, &before, err)) ||
         !link_run(fixture->link, &job, 1, NULL, &result, NULL, err) ||
-        !link_require_success(fixture->link, &job, &result, err) ||
+        !(link_require_success(fixture->link, &job, &result, err) ||
+          generator_explain(fixture->link, &job, err)) ||
         !generator_read(server, shape, &job, &unused, totals, err) ||
         (cost && !read_counters(server, false, &after, err)))
         return false;
@@ -269,8 +270,15 @@ static bool read_trial(struct workload_visit *visit, const struct workload_case 
         return false;
     out->units = totals.transactions;
     cost = cost_between(state->before, cost, result);
+    const double failed =
+        shape->uses_pgbench ? oltp_check_failures(visit, a_case, &totals, &out->readings) : 0;
+    if (shape->script && db_is_private(server->db))
+        oltp_check_server_worked(visit, a_case, cost_minus(cost, *overhead));
     if (shape->rate) {
-        latency_check_rate(visit, a_case, (double)shape->rate, shape->seconds, totals.transactions);
+        const struct run_totals ended = {totals.transactions + failed, shape->seconds,
+                                         (double)shape->rate};
+
+        latency_check_rate(visit, a_case, &ended, &out->readings);
         readings_set_primary(&out->readings, "latency_p99");
     } else if (visit->purpose != PURPOSE_BESIDE_TURNS) {
         oltp_check_overhead(server->db, &cost, overhead);

@@ -83,6 +83,7 @@ bool own_sql_describe_data(const struct workload_fixture *fixture, struct db_nee
     checkpoint_save_text(fixture->checkpoint, needs->data_key, KEY_DIGEST, fixture->key);
     /* Only a guess until it is loaded, when the room is checked again. */
     needs->data_bytes = (1 << 20) + 2 * (double)size;
+    needs->size_is_unknown = true;
     needs->size_params = "the schema's rows";
     return true;
 }
@@ -136,10 +137,11 @@ bool own_sql_warm(const struct db_server *server, struct error *err)
 {
     if (!server->db->kind->has_schemas)
         return on_mysql_tables(server, "CHECKSUM", err);
-    return db_execute(
-        server,
-        "DO $$ DECLARE t regclass; BEGIN FOR t IN SELECT relid FROM pg_stat_user_tables\n"
-        "WHERE schemaname = current_schema() LOOP\n"
-        "EXECUTE 'SELECT count(*) FROM ' || t; END LOOP; END $$;\n",
-        err);
+    /* A scan would reuse a small ring of buffers. Another's server gets no extension. */
+    return !db_is_private(server->db) ||
+           db_execute(server,
+                      "CREATE EXTENSION IF NOT EXISTS pg_prewarm;\n"
+                      "SELECT sum(pg_prewarm(oid)) FROM pg_class\n"
+                      "WHERE relkind IN ('r', 'i', 't', 'm') AND " POSTGRES_IS_USER_RELATION ";\n",
+                      err);
 }

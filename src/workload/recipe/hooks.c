@@ -108,8 +108,7 @@ static bool describe(struct workload_visit *visit, const struct workload_case *a
     return true;
 }
 
-static bool read_rate(const struct workload_visit *visit, const struct workload_case *a_case,
-                      const struct buf *output, double *requests, struct error *err)
+static bool count_requests(const struct buf *output, double *requests, struct error *err)
 {
     SCOPED(readings_release) struct readings unused = {0};
     SCOPED(histogram_release) struct histogram histogram = {0};
@@ -118,11 +117,10 @@ static bool read_rate(const struct workload_visit *visit, const struct workload_
     if (!reader_read_run("sysbench", buf_str(output), output->size, &unused, &totals, err))
         return false;
     latency_parse_sysbench(buf_str(output), &histogram);
-    if (histogram.count == 0)
-        return error_set(err, ERROR_FAILED, "sysbench served no request, or lacks --histogram");
+    if (histogram.count == 0 || totals.fixed_rate == 0)
+        return error_set(err, ERROR_FAILED,
+                         "sysbench served no request, or lacks --rate or --histogram");
     *requests = totals.transactions;
-    latency_check_rate(visit, a_case, strtod(strmap_get(&a_case->params, RECIPE_RATE_PARAM), NULL),
-                       strtod(strmap_get(&a_case->params, RECIPE_SECONDS_PARAM), NULL), *requests);
     return true;
 }
 
@@ -156,7 +154,7 @@ static bool find_units(const struct workload_visit *visit, const struct workload
     if (recipe->fails_if && output_find(recipe->fails_if, buf_str(&output), &found))
         return error_set(err, ERROR_FAILED, "the client reports a failure: %s", found.items[0]);
     if (recipe->mode == RECIPE_AT_RATE)
-        return read_rate(visit, a_case, &output, units, err);
+        return count_requests(&output, units, err);
     if (recipe->count)
         return recipe_counted_units(recipe, buf_str(&output), units, err);
     return !recipe->units || find_fixed_units(visit, a_case, units, err);

@@ -268,13 +268,6 @@ PRINTF_LIKE(3, 4) static bool refuse(struct reader *reader, const char *key, con
                      origin ? "" : ":1", buf_str(&why));
 }
 
-static bool counts_with(const struct workload_recipe *recipe, const char *name)
-{
-    const struct recipe_param *param = recipe_param_find(recipe, name);
-
-    return param && param->is_count && recipe_param_is_used(recipe, name);
-}
-
 static bool check_whole(struct reader *reader)
 {
     const struct workload_recipe *recipe = reader->recipe;
@@ -299,11 +292,6 @@ static bool check_whole(struct reader *reader)
     if (is_at_rate && (!recipe->read || !text_starts(recipe->read, "sysbench")))
         return refuse(reader, "read",
                       "'at-rate' needs 'read: sysbench', which counts from when a request was due");
-    if (is_at_rate &&
-        !(counts_with(recipe, RECIPE_RATE_PARAM) && counts_with(recipe, RECIPE_SECONDS_PARAM)))
-        return refuse(reader, "params",
-                      "'at-rate' needs the parameters 'rate' and 'seconds', each with a 'least' "
-                      "and in use");
     if (recipe->mode == RECIPE_COUNTED && recipe->sized_by && !recipe_can_be_smaller(recipe))
         return refuse(
             reader, "sized-by",

@@ -8,7 +8,6 @@
 enum recipe_mode { RECIPE_PLAIN, RECIPE_COUNTED, RECIPE_AT_RATE, RECIPE_MODE_COUNT };
 
 #define RECIPE_RATE_PARAM "rate"
-#define RECIPE_SECONDS_PARAM "seconds"
 /* Where servers are, though not on every user's PATH. */
 #define RECIPE_MORE_PATH "/usr/sbin:/usr/local/sbin"
 
