@@ -89,7 +89,7 @@ test_postgres_ignores_the_callers_connection_settings() {
 
 # reads_reach_the_disk BLOCKS_PER_MIB
 reads_reach_the_disk() {
-    mean_is physical_reads '. > 0'
+    json_is '.comparisons | INDEX(.metric).physical_reads | .baseline_stats.min, .variant_stats.min | . > 0'
     does_not_warn reads-not-from-disk
     json_is ".comparisons | INDEX(.metric)
         | .disk_read.variant_stats.mean * $1 > 0.75 * .physical_reads.variant_stats.mean"

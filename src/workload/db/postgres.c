@@ -231,12 +231,21 @@ const struct db_kind db_postgres = {
         "SELECT greatest(sum(pg_total_relation_size(relid)), 1) FROM pg_stat_user_tables "
         "WHERE schemaname = current_schema() OR current_schema() = 'public';",
     .cache_bytes_sql = "SELECT pg_size_bytes(current_setting('shared_buffers'));",
-    /* A session hands in its counters as it ends, which is just after its client has. */
+    /* A session hands in its counters as it ends, which is just after its client has.
+     * Before release 15, a reader is given a copy of them that may be half a second old. */
     .misses_sql = "DO $$ BEGIN FOR i IN 1..2000 LOOP\n"
                   "  EXIT WHEN NOT EXISTS (SELECT FROM pg_stat_get_activity(NULL)\n"
                   "                        WHERE application_name = '" TOOL_NAME "');\n"
                   "  PERFORM pg_sleep(0.002), pg_stat_clear_snapshot();\n"
-                  "END LOOP; END $$;\n"
+                  "END LOOP;\n"
+                  "IF current_setting('server_version_num')::int < 150000 THEN\n"
+                  "  PERFORM pg_sleep(0.01);\n"
+                  "  DECLARE ended timestamptz := clock_timestamp();\n"
+                  "          copied timestamptz := pg_stat_get_snapshot_timestamp();\n"
+                  "  BEGIN IF copied < ended THEN\n"
+                  "    PERFORM pg_sleep_until(copied + interval '510 ms');\n"
+                  "  END IF; END;\n"
+                  "END IF; END $$;\n"
                   "SELECT coalesce(sum(pg_stat_get_blocks_fetched(oid)\n"
                   "                    - pg_stat_get_blocks_hit(oid)), 0)\n"
                   "FROM pg_class WHERE relnamespace = current_schema()::regnamespace\n"
