@@ -183,8 +183,8 @@ test_kvm_works_or_names_the_other_modes() {
 test_the_options_of_kvm_boot_a_guest() {
     local program
     need_guest 6.1
-    [ -w /dev/kvm ] || not_for_this_machine 'there is no /dev/kvm to open'
-    mkdir bin
+    unshare -rm true || cannot_run 'a stand-in for /dev/kvm needs a user namespace'
+    mkdir bin dev
     for program in mke2fs true; do ln -s "$(PATH=$PATH:/sbin type -P $program)" bin; done
     cat >bin/qemu-kvm <<END
 #!$BASH
@@ -196,7 +196,10 @@ done
 exec $(type -P qemu-system-x86_64) "\${words[@]}"
 END
     chmod +x bin/qemu-kvm
-    expect 0 env PATH="$PWD/bin" "${RUN_GUEST[@]/#tcg/kvm}" --boot-timeout 3m --format json -- true
+    # shellcheck disable=SC2016
+    expect 0 unshare -rm sh -ec 'mount --rbind /dev dev; mount -t tmpfs none /dev
+        ln -s "$PWD"/dev/* /dev; rm -f /dev/kvm; : >/dev/kvm; PATH=$PWD/bin exec "$@"' sh \
+        "${RUN_GUEST[@]/#tcg/kvm}" --boot-timeout 3m --format json -- true
     has options '-accel kvm -cpu host -smp 2'
     has options 'cache=none'
     if grep -q '\[never\]' /sys/kernel/mm/transparent_hugepage/shmem_enabled; then

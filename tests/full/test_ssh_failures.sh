@@ -98,14 +98,27 @@ test_hosts_that_cannot_keep_the_promise() {
     [ "$(boot_id a)" = "$boot" ] || fail 'it was rebooted'
 }
 
-test_grub_that_fails_to_clear_the_entry() {
+# variant_is_not_booted_after SHELL-LINE: which keeps GRUB from clearing next_entry.
+variant_is_not_booted_after() {
     start_hosts a
-    on a "sudo sed -i 's|save_env|save_env -f /missing|' /boot/grub/grub.cfg"
+    on a sudo sh -e <<<"$1"
     host_state a >a.found
     run_on_a 3 --boot grub "${PANIC[@]}"
     has err 'could not clear next_entry'
     lacks a.console 'Kernel panic'
     is_as_found a
+}
+
+test_grub_that_fails_to_clear_the_entry() {
+    variant_is_not_booted_after "sed -i 's|save_env|save_env -f /missing|' /boot/grub/grub.cfg"
+}
+
+# Red Hat's grub.cfg reads the grubenv beside it, and writes the one in $prefix.
+test_grub_that_clears_another_grubenv() {
+    # shellcheck disable=SC2016
+    variant_is_not_booted_after 'cp -R /boot/grub /boot/other
+        sed -i "s|^load_env|set prefix=(\$root)/boot/other; load_env -f \$config_directory/grubenv|
+            s|\$prefix/custom|\$config_directory/custom|" /boot/grub/grub.cfg'
 }
 
 run_tests

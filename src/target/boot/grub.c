@@ -80,7 +80,8 @@ static bool quote_line(const char *line, struct buf *out, struct error *err)
 
 /* The entry exists only in the boot that asks for it by name: a default or a fallback given as a
  * number could land on it otherwise. It reads next_entry back from the disk. If GRUB could not
- * clear that, every reset would come here again, so it boots the safe kernel instead. If loading
+ * clear that, every reset would come here again, so it boots the safe kernel instead. Red Hat's
+ * grub.cfg reads the grubenv beside it but writes the one in $prefix, so both are read. If loading
  * fails it resets, since GRUB would wait at its menu for ever. */
 static const char arm_script[] = FIND_GRUB
     "uuid=$($grub-probe --target=fs_uuid /boot)\n"
@@ -106,9 +107,12 @@ static const char arm_script[] = FIND_GRUB
     "}\n"
     "{\n"
     "    echo 'if [ \"$default\" =' $name ']; then'\n"
+    "    echo 'load_env next_entry'\n"
+    "    echo 'if [ -z \"$next_entry\" -a -f \"$config_directory/grubenv\" ]; then'\n"
+    "    echo '  load_env -f \"$config_directory/grubenv\" next_entry'\n"
+    "    echo 'fi'\n"
     "    echo \"menuentry 'ktoll, for one boot' --unrestricted --id $name {\"\n"
     "    echo \"  search --no-floppy --fs-uuid --set=root $uuid\"\n"
-    "    echo '  load_env next_entry'\n"
     "    echo '  if [ -z \"$next_entry\" ]; then'\n"
     "    load \"$1\" \"$2\" \"$3\" variant\n"
     "    echo '  else'\n"
