@@ -136,7 +136,8 @@ static void find_boot(const struct forecast_ground *ground, struct forecast *out
         out->boot_source = BOOTS_BY_HAND;
     } else {
         out->boot_source = BOOTS_ASSUMED;
-        out->boot_s = options->boot == BOOT_GRUB ? firmware_boot_s : kexec_boot_s;
+        out->boot_s = options->boot == BOOT_UNSET || options->boot == BOOT_KEXEC ? kexec_boot_s
+                                                                                 : firmware_boot_s;
     }
 }
 

@@ -31,7 +31,7 @@ test_the_database_guide() {
         "$SOURCE_DIR/docs/guides/database-update.md" | tr '\\\n' '  ' |
         sed -E "s/(old --kernel installed:)\S+/\1$OLD/; s/(new --kernel installed:)\S+/\1$NEW/
             s/threads=\S+/threads=1,2/; s/--rounds \S+//; s/-o \S+//; s/$/\n/")
-    expect 0 "$KTOLL" "${words[@]:1}" "${SMALL[@]}" --param tables=1 --param rows=5000 --param time=1s
+    expect 0 "$KTOLL" "${words[@]:1}" "${SMALL[@]}" --param tables=1 --param rows=20000 --param time=1s
     every_case_was_measured tps 4 4
     json_is '[.comparisons[] | select(.primary) | .variant] == ["new", "new", "new", "new"]'
     json_is '[.variants[].verification] == ["verified", "verified"]'

@@ -47,6 +47,8 @@ END
 test_systemd_boot() {
     HOST_LOADER=systemd-boot start_hosts a
     refuses 'started by systemd-boot' --boot grub --set pti=off
+    run_on_a 0 --dry-run --boot systemd-boot --set pti=off
+    json_is '.hosts[0].duration.by_trial[0].seconds > 3 * 120'
     on a 'sudo rm /sbin/kexec'
     run_on_a 3 "${PANIC[@]}"
     has err 'came back on its default kernel'

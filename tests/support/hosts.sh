@@ -91,7 +91,7 @@ await_host() {
 
 # All that a run must leave as it found it.
 host_state() {
-    on "$1" 'cat /proc/cmdline /sys/kernel/kexec_loaded /boot/grub*/grubenv /boot/grub*/*.cfg
+    on "$1" 'cat /proc/cmdline /sys/kernel/kexec_loaded /boot/grub*/grubenv /boot/grub*/*.cfg 2>&1
         uname -r; ls -A /var/tmp /tmp /boot /boot/grub* /lib/modules/ /etc/systemd/system ~
         grep -ls "ktoll-hos[t]" /proc/[0-9]*/cmdline
         [ ! -d /boot/efi ] || { ls -AR /boot/efi; cat /boot/efi/EFI/*/*.cfg /boot/efi/EFI/*/grubenv
