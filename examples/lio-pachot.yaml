@@ -2,9 +2,9 @@
 # 2018 study. He ran SLOB on Oracle; this runs the same method on PostgreSQL, with tables of 80M
 # and trials of a minute, which are our choice. Five rounds take about three hours.
 #
-# `noibrs` and `noibpb` belong to the vendor kernels of 2018. On a mainline kernel, write the last
-# variant as {name: all-off, set: {pti: off, ibrs: off, ibpb: off}}. The machine needs 8 CPUs and
-# PostgreSQL. Change the host, then:
+# `noibrs` and `noibpb` belong to the vendor kernels of 2018. A mainline kernel ignores them, so
+# `nospectre_v2` does their work there; it turns retpolines off too. The machine needs 8 CPUs, a CPU
+# on which PTI is on, and PostgreSQL. Change the host, then:
 #
 #   ktoll run examples/lio-pachot.yaml --allow-reboot
 target: ssh://root@db1
@@ -14,7 +14,7 @@ trials: 1
 variants:
   - {name: default, expect: {pti: on}}
   - {name: nopti, append: nopti, expect: {pti: off}}
-  - {name: nopti-noibrs-noibpb, append: nopti noibrs noibpb, expect: {pti: off}}
+  - {name: nopti-noibrs-noibpb, append: nopti noibrs noibpb nospectre_v2, expect: {pti: off}}
 workloads:
   - workload: lio
     params: {sessions: [1, 2, 4, 6, 8], scale: 80M, work-unit: 64, time: 60s}

@@ -6,7 +6,8 @@
 #
 # It expects SLOB in /home/oracle/SLOB, with eight schemas loaded, UPDATE_PCT=0, a SCALE that fits
 # the buffer cache, and DATABASE_STATISTICS_TYPE=awr (or statspack). `noibrs` and `noibpb` belong to
-# the vendor kernels of 2018. Change the host and the paths, then:
+# the vendor kernels of 2018; on a mainline kernel `nospectre_v2` does their work, and turns
+# retpolines off too. Change the host and the paths, then:
 #
 #   ktoll run examples/slob-oracle.yaml --allow-reboot
 target: ssh://root@db1
@@ -14,7 +15,7 @@ boot: kexec
 rounds: 5
 trials: 1
 variants:
-  - {name: nopti-noibrs-noibpb, append: nopti noibrs noibpb, expect: {pti: off}}
+  - {name: nopti-noibrs-noibpb, append: nopti noibrs noibpb nospectre_v2, expect: {pti: off}}
   - {name: nopti, append: nopti, expect: {pti: off}}
   - {name: default, expect: {pti: on}}
 workloads:
