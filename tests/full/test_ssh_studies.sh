@@ -60,7 +60,7 @@ test_kbuild() {
     sed 's/CONFIG_SLAB_VIRTUAL/CONFIG_PER_VMA_LOCK/' "$SOURCE_DIR/examples/kbuild-slab-virtual.yaml" \
         >study.yaml
     expect 0 "$KTOLL" run study.yaml --allow-reboot "${SMALL[@]}" --target ssh://root@skylake \
-        --warmup 0 --param config=allnoconfig --param goal=lib/ctype.o
+        --warmup 0 --param config=allnoconfig --param goal=archscripts
     every_case_was_measured wall 4 1
     json_is '[.variants[].verification] == ["verified", "verified"]'
     is_as_found skylake
