@@ -1,4 +1,4 @@
-# shellcheck shell=bash disable=SC2154 # sourced by ../make
+# shellcheck shell=bash disable=SC2154,SC2034 # sourced by ../make
 # A host that starts under OVMF. Beside its image are the firmware and, for each boot loader, a
 # second disk with an EFI partition. Both boot under Secure Boot too: GRUB by Debian's shim and
 # signatures, and systemd-boot by the test key that comes with OVMF.
