@@ -26,11 +26,15 @@ add_dependencies(ktoll-static ktoll_core)
 # By file, since the targets would bring the shared libraries along.
 set(own_archives $<TARGET_FILE:ktoll_core> $<TARGET_FILE:ktoll_base>)
 target_link_libraries(ktoll-static PRIVATE ${own_archives} ${archives} m dl Threads::Threads)
-# Dropping unused code drops those formats of libarchive that need further libraries.
 target_link_options(ktoll-static PRIVATE -static -s LINKER:--gc-sections,-Map=${here}/static.map)
+# A table in libarchive names every format. ktoll writes none of these, which need further libraries.
+foreach(format xar zip mtree)
+  set(writer archive_write_set_format_${format})
+  target_link_options(ktoll-static PRIVATE LINKER:--wrap=${writer},--defsym=__wrap_${writer}=abort)
+endforeach()
 
 add_custom_target(standalone VERBATIM
-  COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/bundle ${here}/static.map ${here}/bundle)
+  COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/bundle ${here}/static.map ${here}/bundle ${CMAKE_C_COMPILER})
 add_dependencies(standalone ktoll-static)
 
 set(only_there COMPONENT standalone EXCLUDE_FROM_ALL)
@@ -39,9 +43,8 @@ install(DIRECTORY ${here}/bundle/glibc DESTINATION ${libexec} ${only_there})
 install(DIRECTORY ${here}/bundle/licences DESTINATION ${doc} ${only_there})
 
 set(CPACK_PROJECT_CONFIG_FILE ${here}/contents.cmake)
-file(CONFIGURE OUTPUT contents.cmake CONTENT [[
-if(CPACK_GENERATOR STREQUAL TGZ)
-  set(CPACK_INSTALL_CMAKE_PROJECTS "@PROJECT_BINARY_DIR@;ktoll;Unspecified;/"
-                                   "@PROJECT_BINARY_DIR@;ktoll;standalone;/")
+file(WRITE ${CPACK_PROJECT_CONFIG_FILE} "if(CPACK_GENERATOR STREQUAL TGZ)
+  set(CPACK_INSTALL_CMAKE_PROJECTS [[${PROJECT_BINARY_DIR};ktoll;Unspecified;/]]
+                                   [[${PROJECT_BINARY_DIR};ktoll;standalone;/]])
 endif()
-]] @ONLY)
+")
