@@ -45,7 +45,8 @@ test_the_tables_and_the_updates_are_as_asked() {
 test_counted_blocks_match_the_work() {
     need_postgres
     # A second account of each trial: the server's cumulative statistics, before and after it.
-    write_question "SELECT pg_sleep(0.1);
+    # Before release 15 they may be half a second old.
+    write_question "SELECT pg_sleep(CASE WHEN current_setting('server_version_num')::int < 150000 THEN 0.6 ELSE 0.1 END);
         SELECT idx_scan, heap_blks_hit + heap_blks_read, idx_blks_hit + idx_blks_read
         FROM pg_stat_user_tables JOIN pg_statio_user_tables USING (relid)"
     measure 0 lio --param scale=1000 --param work-unit=100 --param time=100ms --warmup 0 \
