@@ -9,6 +9,7 @@
 is_given_up_on() {
     local status=0
     # A machine that has just booted gives its servers time to start.
+    # shellcheck disable=SC2016
     eventually 180 awk '{ exit $1 < 180 }' /proc/uptime
     kill -STOP "$OWN_SERVER"
     KTOLL_DB_PASSWORD=secret timeout 45 "$KTOLL" run --workload oltp --param "server=$1" >out 2>err || status=$?

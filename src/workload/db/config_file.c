@@ -43,7 +43,7 @@ static char *plain_name(const char *line, size_t size)
 static char *included_path(const char *argument, const char *from)
 {
     SCOPED(buf_release) struct buf word = {0};
-    const char quote = *argument == '\'' || *argument == '"' ? *argument : '\0';
+    const int quote = *argument == '\'' || *argument == '"' ? *argument : '\0';
     const char *slash = strrchr(from, '/');
 
     for (const char *at = argument + (quote != '\0'); *at; at++) {
