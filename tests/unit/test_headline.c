@@ -23,7 +23,7 @@ static void plant(struct dataset *data, struct where where, double cost_pct, dou
 
 static void assert_in_order(const char *text, const char *const *parts)
 {
-    for (const char *at = text; *parts; parts++) {
+    for (const char *at = text; at && *parts; parts++) {
         at = strstr(at, *parts);
         if (!at)
             fail_msg("'%s' is missing or out of order in: %s", *parts, text);

@@ -26,7 +26,7 @@ bool recipe_fixed_units(const struct workload_recipe *recipe, const struct strma
     double factor;
 
     *out = 1;
-    for (char *rest = product; rest; *out *= factor) {
+    for (char *rest = product; rest;) {
         const char *text = text_trim(strsep(&rest, "*"));
 
         if (!parse_amount(text, &factor) || factor == 0)
@@ -34,6 +34,7 @@ bool recipe_fixed_units(const struct workload_recipe *recipe, const struct strma
                              "'units' takes numbers above zero and {parameters}, with * between, "
                              "and not '%s'",
                              text);
+        *out *= factor;
     }
     return true;
 }
