@@ -6,8 +6,8 @@
 . "$(dirname "$0")/../support/kernels.sh"
 
 INTEL=(pti v1 v2 mds its init_on_alloc init_on_free slab_nomerge page_shuffle kaslr)
-# This CPU needs neither pti nor retbleed, so those are forced. 6.1 cannot force retbleed.
-AMD=(pti retpoline retbleed srso tsa slab_debug bpf_jit_harden unprivileged_bpf_disabled)
+# This CPU does not need pti, so that is forced.
+AMD=(pti retpoline srso tsa slab_debug bpf_jit_harden unprivileged_bpf_disabled)
 
 # switch_all SERIES CPU_MODEL ID...
 switch_all() {
@@ -34,6 +34,13 @@ test_intel_on_6_12() {
 
 test_amd_on_6_12() {
     switch_all 6.12 EPYC-Milan "${AMD[@]}"
+}
+
+test_retbleed_is_forced_once_srso_no_longer_covers_it() {
+    need_guest 6.12
+    expect 0 "${RUN_GUEST[@]}" --format json --cpu-model EPYC-Milan --set srso=off --toggle retbleed -- true
+    json_is '[.variants[].verification] == ["verified", "verified"]'
+    json_is 'any(.variants[1].differences[]; .subject == "retbleed" and .variant == "on (untrained return thunk)")'
 }
 
 run_tests
