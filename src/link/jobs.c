@@ -196,11 +196,24 @@ bool link_service_root(struct link *link, const char *name, pid_t *out, struct e
     return true;
 }
 
-bool link_kill(struct link *link, const char *name, int signal, double grace_s, struct error *err)
+bool link_begin_kill(struct link *link, const char *name, int signal, double grace_s,
+                     struct error *err)
 {
     SCOPED(message_release) struct message request = service_request("kill", name);
 
     message_add_int(&request, "signal", signal);
     message_add_real(&request, "seconds", grace_s);
-    return link_call(link, &request, grace_s + LINK_QUICK_S, NULL, err);
+    return link_send(link, &request, err);
+}
+
+bool link_end_kill(struct link *link, double grace_s, struct error *err)
+{
+    SCOPED(message_release) struct message reply = {0};
+
+    return link_receive(link, grace_s + LINK_QUICK_S, &reply, err);
+}
+
+bool link_kill(struct link *link, const char *name, int signal, double grace_s, struct error *err)
+{
+    return link_begin_kill(link, name, signal, grace_s, err) && link_end_kill(link, grace_s, err);
 }

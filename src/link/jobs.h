@@ -43,3 +43,7 @@ bool link_service_root(struct link *link, const char *name, pid_t *out, struct e
 /* Thaws it, sends `signal` to its first process, waits up to `grace_s`, kills whatever is left and
  * forgets the name. An unknown name is fine. */
 bool link_kill(struct link *link, const char *name, int signal, double grace_s, struct error *err);
+/* Its two halves, as link_send and link_receive; the second takes what is left of the grace. */
+bool link_begin_kill(struct link *link, const char *name, int signal, double grace_s,
+                     struct error *err);
+bool link_end_kill(struct link *link, double grace_s, struct error *err);

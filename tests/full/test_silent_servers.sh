@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# A server that takes connections and never answers them.
+# A server that takes connections and never answers them, or that is slow to stop.
 # shellcheck source=../support/lib.sh
 . "$(dirname "$0")/../support/lib.sh"
 # shellcheck source=../support/databases.sh
@@ -29,6 +29,22 @@ test_postgres() {
     need_postgres
     start_own_postgres secret
     is_given_up_on "postgres://bench@?socket=$PWD/own" 'timeout expired'
+}
+
+test_a_slow_shutdown_is_shown() {
+    need_mariadb
+    mkdir tools
+    cat >tools/mariadbd <<END
+#!/usr/bin/env bash
+trap 'sleep 7; kill \$server; wait \$server' TERM
+$(command -v mariadbd) "\$@" &
+server=\$!
+wait \$server
+END
+    chmod 755 tools tools/mariadbd
+    PATH=$PWD/tools:$PATH measure 0 oltp --param tables=1 --param rows=100 --param time=10ms
+    has err "Waiting for the mariadb server"
+    has err "s so far: it is shutting down"
 }
 
 run_tests

@@ -128,7 +128,7 @@ bool db_server_reach(struct db *db, struct db_server *server, struct error *err)
     for (enum readiness state; (state = answers(server, err)) != SERVICE_READY;) {
         if (state == SERVICE_FAILED || !has_just_booted(link_of(server)))
             return error_wrap(err, "cannot log in to %s", db->params->server);
-        service_show_wait(&wait, err);
+        service_show_wait(&wait, err->message);
         if (!clock_sleep(1, err))
             return false;
     }

@@ -78,14 +78,14 @@ bool service_require_running(const struct service *service, struct error *err)
            (!ending.has_come || fail_as_ended(service, &ending, err));
 }
 
-void service_show_wait(struct service_wait *wait, const struct error *why_not)
+void service_show_wait(struct service_wait *wait, const char *why_not)
 {
     const double waited = clock_now() - wait->started;
     const double first_s = wait->fixture->basis == BASIS_HARDWARE ? SHOW_AFTER_S : SHOW_EVERY_S;
 
     if (waited < fmax(first_s, fmin(3 * wait->shown_after_s, wait->shown_after_s + SHOW_EVERY_S)))
         return;
-    SCOPED(mem_free) char *reason = text_one_line(why_not->message);
+    SCOPED(mem_free) char *reason = text_one_line(why_not);
 
     wait->shown_after_s = waited;
     observer_say(wait->fixture->observer, "Waiting for the %s server, %.0f s so far: %.400s",
@@ -112,7 +112,7 @@ bool service_await(const struct service *service,
         if (ending.has_come)
             return fail_as_ended(service, &ending, err);
         if (pauses) {
-            service_show_wait(&wait, err);
+            service_show_wait(&wait, err->message);
             continue;
         }
         if (state == SERVICE_FAILED)
@@ -162,11 +162,20 @@ bool service_stop(struct service *service, int signal, struct error *err)
 
     free(service->log);
     service->handle = service->log = NULL;
-    return !handle || link_is_broken(service->fixture->link) ||
-           link_kill(
-               service->fixture->link, handle, signal,
-               service_patience(service->fixture, service->stop_s > 0 ? service->stop_s : STOP_S),
-               err);
+    if (!handle || link_is_broken(service->fixture->link))
+        return true;
+    struct link *link = service->fixture->link;
+    struct service_wait wait = {service->fixture, service->program, clock_now()};
+    struct pollfd reply = {.fd = link_reply_fd(link), .events = POLLIN};
+    const double grace_s =
+        service_patience(service->fixture, service->stop_s > 0 ? service->stop_s : STOP_S);
+    const double deadline = wait.started + grace_s;
+
+    if (!link_begin_kill(link, handle, signal, grace_s, err))
+        return false;
+    while (clock_poll(&reply, 1, clock_now() + 1) == WAIT_DEADLINE && clock_now() < deadline)
+        service_show_wait(&wait, "it is shutting down");
+    return link_end_kill(link, fmax(deadline - clock_now(), 0), err);
 }
 
 static void read_sockets(struct link *link, struct buf *out)

@@ -40,7 +40,7 @@ bool service_await(const struct service *service,
                    enum readiness (*is_ready)(void *context, struct error *err), void *context,
                    struct error *err);
 /* Once a wait has grown long, and from time to time after that: tells the user `why_not`. */
-void service_show_wait(struct service_wait *wait, const struct error *why_not);
+void service_show_wait(struct service_wait *wait, const char *why_not);
 /* Fails, with the end of its log, if its first process has ended. */
 bool service_require_running(const struct service *service, struct error *err);
 /* For PURPOSE_IN_TURNS: the client's clock starts at this text in its output, or with NULL at once.
