@@ -209,7 +209,8 @@ test_a_missing_program_names_its_package() {
     has err "Install the package sysbench."
     rm tools/mariadb
     expect 1 env PATH="$PWD/tools" "$KTOLL" run --workload oltp -o second.ktoll
-    has err "Install the package mariadb-client-core."
+    need_program dpkg-query
+    has err "Install the package $(some dpkg-query --search "$(realpath "$(command -v mariadb)")" | cut -d : -f 1)."
 }
 
 test_a_folder_that_the_server_cannot_reach_is_explained() {
