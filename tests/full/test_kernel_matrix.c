@@ -298,7 +298,7 @@ int main(void)
 {
     static const char *const cpus[] = {"Haswell", "Icelake-Server", "EPYC-Milan"};
     static VEC(struct CMUnitTest) tests;
-    const char *only = getenv("TEST_ONLY") ? getenv("TEST_ONLY") : "";
+    const char *chosen = getenv("TEST_ONLY"), *only = chosen ? chosen : "";
     SCOPED(mem_free)
     char *list = strchr(only, ' ') ? text_copy_n(only, strcspn(only, " "))
                                    : fetch_kernels("\"$0\" \"$1\" 2>/dev/null", "--list");
