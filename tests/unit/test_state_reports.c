@@ -5,7 +5,7 @@
 #include "support/test.h"
 
 #define FILE_OF(name) (VULNERABILITY_DIR "/" name)
-#define LOG_OF(vectors) "Linux version 7.3.0\nmitigations: Enabled attack vectors: " vectors
+#define LOG_OF(vectors) ("Linux version 7.3.0\nmitigations: Enabled attack vectors: " vectors)
 #define SNAPSHOT(data, variant, ...) \
     results_snapshot(data, variant, (const char *const[]){KEY_ARCH, "x86_64", __VA_ARGS__, NULL})
 
