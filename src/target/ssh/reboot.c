@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <inttypes.h>
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/random.h>
@@ -17,10 +18,6 @@
 #define METHOD_KEY "boot.method"
 /* In the private folder, from just before the first change until all is undone. */
 #define HOME_FILE "home"
-
-/* A boot that fails must end in a reset. The kernel and initramfs-tools obey panic=; dracut would
- * wait in its emergency shell, or without one halt. */
-#define RESET_ON_FAILURE "rd.shell=0 rd.emergency=reboot panic=10"
 
 /* x86 and arm64 drop what is beyond 2047 bytes; the rest is room for GRUB's BOOT_IMAGE. */
 enum { LONGEST_LINE = 1900 };
@@ -299,6 +296,24 @@ static bool prove_boot(const struct reboot *reboot, const struct staged *files, 
     return true;
 }
 
+/* A boot that fails must end in a reset. The kernel and initramfs-tools obey panic=. dracut would
+ * wait in its emergency shell, or without one halt; and for a root on a plain disk it waits for
+ * ever, unless rd.timeout is set. The boot timeout covers two boots, so the root gets half of it.
+ * New. */
+static char *our_words(const struct reboot *reboot, const char *variant_line, const char *token)
+{
+    SCOPED(mem_free) char *root_timeout = cmdline_value(variant_line, "rd.timeout");
+    struct buf words = {0};
+
+    if (reboot->method->words)
+        buf_printf(&words, "%s ", reboot->method->words);
+    if (!root_timeout || strtod(root_timeout, NULL) <= 0)
+        buf_printf(&words, "rd.timeout=%.0f ",
+                   ceil(restart_patience_s(reboot->session->target) / 2));
+    buf_printf(&words, "rd.shell=0 rd.emergency=reboot panic=10 " TOKEN "=%s", token);
+    return buf_take(&words);
+}
+
 bool reboot_into(struct reboot *reboot, const struct boot_request *boot, struct error *err)
 {
     struct target *target = reboot->session->target;
@@ -316,9 +331,7 @@ bool reboot_into(struct reboot *reboot, const struct boot_request *boot, struct 
     SCOPED(mem_free) char *token = text_format("%s.%08" PRIx32, run_tag(reboot), nonce);
     SCOPED(mem_free)
     char *variant_line = boot_line_change(reboot->usual.line, boot->dropped, boot->append);
-    const char *words = reboot->method->words;
-    SCOPED(mem_free)
-    char *ours = text_format("%s " RESET_ON_FAILURE " " TOKEN "=%s", words ? words : "", token);
+    SCOPED(mem_free) char *ours = our_words(reboot, variant_line, token);
     SCOPED(mem_free) char *line = boot_line_extend(variant_line, ours);
     if (strlen(line) > LONGEST_LINE)
         return error_set(err, ERROR_USAGE, "its command line has %zu bytes; %d is the most",
