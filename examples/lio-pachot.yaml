@@ -2,9 +2,9 @@
 # 2018 study. He ran SLOB on Oracle; this runs the same method on PostgreSQL, with tables of 80M
 # and trials of a minute, which are our choice. Five rounds take about three hours.
 #
-# `noibrs` and `noibpb` belong to the vendor kernels of 2018. A mainline kernel ignores them, so
-# `nospectre_v2` does their work there; it turns retpolines off too. The machine needs 8 CPUs, a CPU
-# on which PTI is on, and PostgreSQL. Change the host, then:
+# `noibrs` and `noibpb` belong to the vendor kernels of 2018. A mainline kernel ignores them, and the
+# report says so; there `nospectre_v2` does their work, and turns retpolines off too. The machine needs
+# 8 CPUs, PTI on by default, and PostgreSQL. Change the host, then:
 #
 #   ktoll run examples/lio-pachot.yaml --allow-reboot
 target: ssh://root@db1

@@ -46,8 +46,9 @@ test_lio() {
     expect 0 "$KTOLL" run "$SOURCE_DIR/examples/lio-pachot.yaml" --allow-reboot "${SMALL[@]}" \
         --param sessions=1,2 --param scale=1M --param time=250ms
     every_case_was_measured logical_reads 6 2
-    json_is '[.variants[].proofs[] | select(.subject == "pti") | [.wanted, .verified]]
+    json_is '[.variants[].proofs[] | select(.via == "expect") | [.wanted, .verified]]
         == [["on", true], ["off", true], ["off", true]]'
+    json_is 'any(.variants[2].proofs[]; .switch == "nospectre_v2" and .verified)'
     is_as_found db1
 }
 
