@@ -5,6 +5,8 @@
 packages+=(dosfstools fdisk grub-efi-amd64-signed mtools ovmf sbsigntool shim-signed systemd-boot)
 drivers+=(efivarfs fat vfat nls_ascii nls_cp437)
 keeps_signatures=yes
+# Under Secure Boot the kernel locks itself down, and panics without the integrity module.
+usual_line=${usual_line/lsm=capability/lsm=lockdown,integrity}
 
 sign() {
     local key=$root/usr/share/ovmf/PkKek-1-snakeoil
