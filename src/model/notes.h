@@ -24,7 +24,8 @@
 #define NOTE_TURNS_ENDED "turns-ended"       /* after some rounds, and perhaps over a stall */
 #define NOTE_TOO_COARSE "too-coarse"
 #define NOTE_UNIT_CHANGES "unit-changes"
-#define NOTE_FIXED_RATE "fixed-rate" /* only to a rate */
+#define NOTE_FIXED_RATE "fixed-rate"             /* only to a rate, or a wall time */
+#define NOTE_CLIENT_SATURATED "client-saturated" /* likewise */
 #define NOTE_FAILED_TRANSACTIONS "failed-transactions"
 #define NOTE_RATE_MISSED "rate-missed"
 

@@ -31,7 +31,7 @@ static const struct objection {
     {NOTE_FAILED_TRANSACTIONS, HARM_MISLEADING, "failed transactions are left out"},
     {NOTE_RATE_MISSED, HARM_MISLEADING, "the rate was not reached"},
     {NOTE_FIXED_RATE, HARM_INCOMPLETE, "a rate is capped by its tool", .only_to_rates = true},
-    {"client-saturated", HARM_INCOMPLETE, "the client may have capped the rate",
+    {NOTE_CLIENT_SATURATED, HARM_INCOMPLETE, "the client may have capped the rate",
      .only_to_rates = true},
     {NOTE_TOO_COARSE, HARM_INCOMPLETE, "a figure is printed too coarsely"},
     {"too-short", HARM_INCOMPLETE, "a figure is printed too coarsely"},
@@ -59,7 +59,8 @@ static bool applies_to(const struct report *report, const struct note *note,
     const struct data_series *series = report_series(report, comparison->variant);
 
     return comparison->primary && note_concerns(note, series->case_index) &&
-           (!objection->only_to_rates || series->metric.better == BETTER_HIGHER);
+           (!objection->only_to_rates || series->metric.better == BETTER_HIGHER ||
+            text_equal(series->metric.name, "wall"));
 }
 
 const char *report_misleads_on(const struct report *report, const struct data_series *series)

@@ -148,6 +148,14 @@ static bool read_trial(struct workload_visit *visit, const struct workload_case 
         notes_add(visit->fixture->notes, NOTE_OUTSIDE_SERVER,
                   "The server did next to nothing in a trial, and the variants reach only the "
                   "server. Does the client talk to it, on {port}?");
+    if (trial->is_client && visit->fixture->basis != BASIS_INSTRUCTIONS &&
+        cost_client_is_saturated(&cost, result->wall_s,
+                                 link_facts(visit->fixture->link)->cpu_count))
+        notes_add_for_case(
+            visit->fixture->notes, workload_case_index(visit, a_case), NOTE_CLIENT_SATURATED,
+            "The client kept its CPU over 90%% busy, so it may have set the pace and "
+            "hidden the server's cost. Compare server_user and server_sys, or decide "
+            "on one with --primary.");
     readings_add(&amounts, &wall, result->wall_s);
     cost_add_cpu(&amounts, "server", cost.server, 1);
     cost_add_cpu(&amounts, "client", cost.client, 1);

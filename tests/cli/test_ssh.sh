@@ -43,6 +43,17 @@ test_a_seccomp_profile_reaches_the_host() {
     has err 'denies calls that the workload makes: mkdir'
 }
 
+test_a_recipe_runs_on_the_host() {
+    use_stand_in
+    mkdir bin
+    printf '%s\n' '#!/bin/sh' 'echo rate 42' >bin/only-there
+    chmod +x bin/only-there
+    printf '%s\n' 'needs: {only-there: it}' 'client: only-there' "metrics: {rate: {higher: 'rate (.+)'}}" >r.yaml
+    expect 1 "$KTOLL" run "${BRIEF[@]}" --workload r.yaml
+    expect 0 "$KTOLL" run --target ssh://box "${BRIEF[@]}" --workload r.yaml
+    json_is 'any(.summaries[]; .primary and .stats.mean == 42)'
+}
+
 test_a_host_that_fails_does_not_stop_the_rest() {
     use_stand_in
     expect 1 "$KTOLL" run --target ssh://down --target ssh://up "${BRIEF[@]}" -o r.ktoll \

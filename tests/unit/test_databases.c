@@ -111,6 +111,18 @@ static void more_threads_get_a_longer_trial(void **state)
     assert_near(default_seconds("256"), 8, 0);
 }
 
+static void a_client_is_saturated_on_one_cpu_or_all(void **state)
+{
+    static const double busy[][2] = {{0.8, false}, {0.97, true}, {2.5, false}, {3.8, true}};
+
+    (void)state;
+    for (size_t i = 0; i < COUNT_OF(busy); i++) {
+        const struct service_cost cost = {.client = {busy[i][0], busy[i][0]}};
+
+        assert_int_equal(cost_client_is_saturated(&cost, 2, 4), busy[i][1]);
+    }
+}
+
 static void cost_is_per_transaction_less_the_overhead(void **state)
 {
     SCOPED(readings_release) struct readings readings = {0};
@@ -185,6 +197,7 @@ int main(void)
         cmocka_unit_test(bad_addresses_are_refused_and_never_repeated),
         cmocka_unit_test(a_cache_is_a_size_or_a_share),
         cmocka_unit_test(more_threads_get_a_longer_trial),
+        cmocka_unit_test(a_client_is_saturated_on_one_cpu_or_all),
         cmocka_unit_test(cost_is_per_transaction_less_the_overhead),
         cmocka_unit_test(a_load_profile_sums_its_sessions),
     };

@@ -260,6 +260,9 @@ static void a_fixed_rate_leaves_latency_to_decide(void **state)
 
     (void)state;
     notes_add(&data.notes, "fixed-rate", "The rate was held fixed.");
+    assert_gate(&data, GATE_UNDECIDED, "capped");
+    mem_free(&data.series.items[0].metric.name);
+    data.series.items[0].metric.name = text_copy("latency_mean");
     assert_gate(&data, GATE_PASSED, "passes");
     data.series.items[0].metric.better = BETTER_HIGHER;
     assert_gate(&data, GATE_UNDECIDED, "capped");

@@ -67,7 +67,7 @@ void oltp_add_cost(const struct db *db, const struct service_cost *cost,
 
     db_check_disk_reads(db, cost->misses, cost->disk_bytes);
     if (client_pct > SATURATED_PCT)
-        notes_add(db->fixture->notes, "client-saturated",
+        notes_add(db->fixture->notes, NOTE_CLIENT_SATURATED,
                   "%s kept its CPUs (%s) over 90%% busy, so it may have set the pace and "
                   "hidden the server's cost. Give it more with --param client-cpus, or compare "
                   "server_user and server_sys.",

@@ -38,3 +38,10 @@ void cost_add_cpu(struct readings *out, const char *side, struct cpu_time cpu, d
     cost_add_amount(out, user, "s", cpu.user_s / units);
     cost_add_amount(out, sys, "s", cpu.sys_s / units);
 }
+
+bool cost_client_is_saturated(const struct service_cost *cost, double wall_s, unsigned cpus)
+{
+    const double busy = (cost->client.user_s + cost->client.sys_s) / wall_s;
+
+    return (busy > 0.9 && busy < 1.05) || busy > 0.9 * cpus;
+}

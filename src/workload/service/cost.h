@@ -18,6 +18,9 @@ struct service_cost {
 /* Each field stops at zero. */
 struct service_cost cost_minus(struct service_cost a, struct service_cost b);
 
+/* Whether the client filled one CPU, or all, and so may have set the pace. */
+bool cost_client_is_saturated(const struct service_cost *cost, double wall_s, unsigned cpus);
+
 /* A figure that explains the primary one, and may be zero. */
 void cost_add_amount(struct readings *out, const char *name, const char *unit, double value);
 /* SIDE_user and SIDE_sys, in seconds for each unit of work. */
