@@ -39,7 +39,7 @@ static void test_a_variant_that_would_lose_is_refused(void **unused)
     } cases[] = {
         {{"6.12.0"}, "+mitigations=off +pti=on", "mitigations=off overrides it on Linux 6.12.0"},
         {{"6.1.0"}, "+mds=full +mitigations=off", "mitigations=off overrides it"},
-        {{"6.17.0"}, "+mitigations=off mmio=on", "boots with mitigations=off"},
+        {{"6.16.12"}, "+mitigations=off mmio=on", "boots with mitigations=off"},
         {{"6.12.0", "mitigations=off", "mds=Vulnerable"}, "mds=on", "always boots with that"},
         {{"6.1.0", "pti=on"}, "+nopti", "pti=on overrides it"},
         {{"6.12.0", "nospectre_v2", "spectre_v2=Vulnerable"}, "+spectre_v2=ibrs", "nospectre_v2"},
@@ -82,7 +82,7 @@ static void test_a_variant_gets_the_words_that_win(void **unused)
         const char *variant, *append, *dropped;
     } cases[] = {
         {{"6.1.0"}, "+mitigations=off pti=on", "mitigations=off pti=on", ""},
-        {{"6.18.0"}, "+mitigations=off mmio=on", "mitigations=off mmio_stale_data=full", ""},
+        {{"6.17.13"}, "+mitigations=off mmio=on", "mitigations=off mmio_stale_data=full", ""},
         {{"6.12.0", "pti=on"}, "+nopti", "nopti", ""},
         {{"6.12.0"}, "+spectre_v2_user=on +nosmt", "spectre_v2_user=on nosmt", ""},
         {{"6.12.0", "nospectre_v2", "spectre_v2=Vulnerable"},

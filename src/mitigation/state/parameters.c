@@ -189,7 +189,7 @@ static void explain_precedence(const struct mitigation *row, enum arch arch, str
     else if (text_equal(row->id, "pti"))
         when = "from Linux 6.7 to 6.16 (pti=on wins before and after)";
     else if (text_equal(row->id, "mmio"))
-        when = "before Linux 6.18";
+        when = "before Linux 6.17, and perhaps in its first releases";
     buf_printf(out,
                "\nmitigations=off overrides a parameter that turns %s on, in either order, %s. "
                "Leave it out, and list the individual off switches instead.",

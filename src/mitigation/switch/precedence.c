@@ -114,8 +114,7 @@ static bool umbrella_overrules(const struct line *line, const struct mitigation 
         return false;
     if (text_equal(row->id, "pti"))
         return line->arch != ARCH_ARM64 && is_from(line, 6, 7) && line->has_vectors == ANSWER_NO;
-    return line->has_vectors == ANSWER_NO ||
-           (text_equal(row->id, "mmio") && is_from(line, 6, 17) && !is_from(line, 6, 18));
+    return line->has_vectors == ANSWER_NO;
 }
 
 static const char *umbrella_against(const struct line *line, const struct mitigation *row)
