@@ -37,6 +37,8 @@ mkdir -p /etc/apparmor.d/local
 : >/etc/apparmor.d/local/usr.sbin.mariadbd
 cp profile /etc/apparmor.d/usr.sbin.mariadbd
 apparmor_parser --replace /etc/apparmor.d/usr.sbin.mariadbd
+# The journals of runs on the host would look abandoned from here, and their trees would be walked.
+mount -t tmpfs none /run
 chmod 755 /ktoll /ktoll/scratch
 run=("$KTOLL" run --workload oltp --rounds 1 --trials 1 --warmup 0 --count off --param tables=1
     --param rows=100 --param threads=1 --param time=10ms --param transport=tcp --scratch)
