@@ -5,8 +5,10 @@
 # shellcheck source=../support/hosts.sh
 . "$(dirname "$0")/../support/hosts.sh"
 
-# The trial that finds /srv/stall removes it and never ends.
-STALLING=(sh -c 'if rm /srv/stall 2>/dev/null; then exec sleep 3600; fi; ! busybox pidof sleep')
+# The trial that finds /srv/stall removes it and never ends. It is known by its argument, since
+# ktoll's service on the host sleeps too.
+IS_STALLED='grep -qszx "360[0]" /proc/[0-9]*/cmdline'
+STALLING=(sh -c "if rm /srv/stall 2>/dev/null; then exec sleep 3600; fi; ! $IS_STALLED")
 
 test_a_silently_cut_connection() {
     local run status=0
@@ -17,7 +19,7 @@ test_a_silently_cut_connection() {
         --cleanup 'echo >>/srv/count; [ $(wc -l </srv/count) != 6 ] || : >/srv/stall' \
         -- "${STALLING[@]}" >out 2>err &
     run=$!
-    eventually 400 on a 'busybox pidof sleep >/dev/null'
+    eventually 400 on a "$IS_STALLED"
     monitor a 'set_link net off'
     wait $run || status=$?
     [ $status = 1 ] || fail "exit status $status: $(cat err)"
@@ -48,7 +50,7 @@ test_a_killed_controller() {
         --cleanup '[ -e /srv/once ] || touch /srv/once /srv/stall' -- "${STALLING[@]}" &
     run=$!
     eventually 800 has_visits 1
-    eventually 800 on a 'busybox pidof sleep >/dev/null' 2>/dev/null
+    eventually 800 on a "$IS_STALLED" 2>/dev/null
     kill -KILL $run
     wait $run || true
     on a 'grep -q "ktoll.boot=" /proc/cmdline'
