@@ -1,5 +1,6 @@
 #include "target/boot/booted.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -11,7 +12,7 @@
 
 #define USUAL_KEY "boot.usual"
 
-enum { START_UP_S = 300, QUIET_S = 3, MOST_UNREST_S = 180 };
+enum { START_UP_S = 300, QUIET_S = 3, MOST_UNREST_S = 180, UNREST_PER_SETTLE = 60 };
 
 static bool read_line(struct link *link, const char *path, char **out, struct error *err)
 {
@@ -101,7 +102,10 @@ static bool await_start_up(struct link *link, struct error *err)
 
 bool booted_settle(struct target *target, struct link *link, struct error *err)
 {
-    const struct rest_wait rest = {target->options->settle_s, QUIET_S, MOST_UNREST_S};
+    const double settle_s = target->options->settle_s;
+    /* Whoever asks for next to no idle time wants no long wait either, only the warning. */
+    const struct rest_wait rest = {settle_s, QUIET_S,
+                                   fmin(MOST_UNREST_S, UNREST_PER_SETTLE * settle_s)};
 
     return await_start_up(link, err) && rest_await(target, link, &rest, err);
 }
