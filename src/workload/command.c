@@ -1,6 +1,8 @@
 /* Workload `command`: the user's own program. */
 #include "workload/command.h"
 
+#include <math.h>
+
 #include "base/text.h"
 #include "link/jobs.h"
 #include "workload/latency.h"
@@ -145,6 +147,9 @@ static bool read_output(struct workload_visit *visit, const struct workload_case
     if (!output_metrics_read(fixture, buf_str(&output), path ? buf_str(&file) : NULL,
                              &out->readings, &totals, err))
         return link_add_log_tail(fixture->link, path ? path : trial->job.output, err);
+    /* Requests fall due for whole seconds, and the rest is sysbench's ending. */
+    if (totals.elapsed_s >= 1)
+        totals.elapsed_s = floor(totals.elapsed_s);
     if (totals.fixed_rate > 0)
         latency_check_rate(visit, a_case, &totals, &out->readings);
     return true;

@@ -94,8 +94,7 @@ static double add_to_sum(const struct workload_visit *visit, size_t case_index, 
 void latency_check_rate(const struct workload_visit *visit, const struct workload_case *a_case,
                         const struct run_totals *totals, const struct readings *readings)
 {
-    /* Requests fall due for whole seconds, and the rest is the tool's ending. */
-    const double seconds = totals->elapsed_s < 1 ? totals->elapsed_s : floor(totals->elapsed_s);
+    const double seconds = totals->elapsed_s;
     const double rate = totals->fixed_rate, done = totals->transactions;
     const struct reading *mean = readings_find(readings, "latency_mean");
     const struct workload_fixture *fixture = visit->fixture;

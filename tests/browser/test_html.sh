@@ -33,7 +33,7 @@ test_layout_on_a_phone_a_desktop_and_in_the_dark() {
     json_is 'all(.[]; .markers == ["#m0", "#m1"] and .curves == 2 and .trials == 3 * 12 * 4)'
     json_is '.[0].headings | contains(["Cost", "Samples in run order", "Why", "State", "To repeat it"])'
     # shellcheck disable=SC2016 # jq's variable
-    json_is '.[0].first | startswith($name + " costs ")' out --arg name "$name"
+    json_is '.[0].first | startswith("Worst cost of 3: ") and contains(" for " + $name + " on threads=")' out --arg name "$name"
     # Read off the axis, the drawn intervals are those of the JSON report.
     # shellcheck disable=SC2016
     json_is '

@@ -275,7 +275,9 @@ static bool read_trial(struct workload_visit *visit, const struct workload_case 
     if (shape->script && db_is_private(server->db))
         oltp_check_server_worked(visit, a_case, cost_minus(cost, *overhead));
     if (shape->rate) {
-        const struct run_totals ended = {totals.transactions + failed, shape->seconds,
+        /* pgbench spends the first part of its time on connecting, when nothing falls due. */
+        const struct run_totals ended = {totals.transactions + failed,
+                                         fmin(shape->seconds, totals.elapsed_s),
                                          (double)shape->rate};
 
         latency_check_rate(visit, a_case, &ended, &out->readings);
