@@ -17,11 +17,11 @@ guests_run_on() {
     in_debian "$1" "$3,e2fsprogs,jq,sqlite3,procps" <<END
 qemu-system-x86_64 --version | grep -F 'version $2.'
 export XDG_CACHE_HOME=/srv/cache
-cd ktoll/tests/guest
+cd ktoll/tests/full
 TEST_ONLY=files_knobs bash test_qemu_machine.sh
 TEST_ONLY=a_panic bash test_qemu_machine.sh
 bash test_profile.sh
-bash test_turns.sh
+bash ../guest/test_turns.sh
 END
     passed log files_knobs a_panic a_profile
     lacks log skipped:

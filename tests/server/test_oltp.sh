@@ -221,4 +221,13 @@ test_a_folder_that_the_server_cannot_reach_is_explained() {
     [ "$(stat -c %a .)" = 700 ] || fail "the user's folder was opened up"
 }
 
+# One connection serves 50 a second. Timed from when they were sent, all would take 20 ms.
+test_waiting_for_a_connection_counts_and_a_missed_rate_decides_nothing() {
+    need_postgres
+    echo 'SELECT pg_sleep(0.02);' >slow.sql
+    measure 5 oltp --param script=slow.sql --param rate=200 --param time=1s --param threads=1 --count off --slo latency_p50=10s
+    warns rate-missed
+    json_is '.gate.slos[0].level > 0.2'
+}
+
 run_tests

@@ -42,15 +42,6 @@ test_a_stall_breaks_p99_and_not_p50_under_sysbench() {
     check_stall stall.lua
 }
 
-# One connection serves 50 a second. Timed from when they were sent, all would take 20 ms.
-test_waiting_for_a_connection_counts_and_a_missed_rate_decides_nothing() {
-    need_postgres
-    echo 'SELECT pg_sleep(0.02);' >slow.sql
-    measure 5 oltp --param script=slow.sql --param rate=200 --param time=1s --param threads=1 --count off --slo latency_p50=10s
-    warns rate-missed
-    json_is '.gate.slos[0].level > 0.2'
-}
-
 # 5 of 7 a second is within chance, but the waits are not.
 test_a_queue_shows_a_missed_rate_among_few_requests() {
     need_program sysbench
