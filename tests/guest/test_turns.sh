@@ -6,9 +6,10 @@ source "$(dirname "$0")/../support/lib.sh"
 source "$SOURCE_DIR/tests/support/kernels.sh"
 
 PAIR=(--format json --variant short --env NAP=0.1 --set pti=off --variant long --env NAP=0.7 --set pti=on)
-# It fails on a disk that another visit has used. In the trial, its reads would rule turns out.
+# The step fails on a disk that another visit has used. It also reads `sleep` and writes the folder
+# out: in so short a trial, one tick of waiting for either would rule turns out.
 # shellcheck disable=SC2016
-NAP=(--prepare 'mkdir /ktoll/scratch/mine' -- sh -c 'sleep "$NAP"')
+NAP=(--prepare 'mkdir /ktoll/scratch/mine && sleep 0 && sync' -- sh -c 'sleep "$NAP"')
 
 guests_of() {
     pgrep -d , -P "$1" qemu
