@@ -6,7 +6,9 @@
 
 #include "base/child.h"
 #include "base/clock.h"
+#include "base/text.h"
 #include "rounds/visit/foreign_work.h"
+#include "target/boot/booted.h"
 #include "target/rest.h"
 
 static struct error err;
@@ -45,7 +47,7 @@ static void only_what_can_move_a_result_is_told(void **state)
 
 static void a_busy_machine_is_waited_for_and_then_told_of(void **state)
 {
-    static const struct target_options options;
+    static const struct target_options options = {.settle_s = 0.01};
     static struct checkpoint checkpoint;
     const struct rest_wait rest = {.quiet_s = 0.3, .most_s = 1};
     struct target local = {.options = &options, .checkpoint = &checkpoint};
@@ -63,10 +65,13 @@ static void a_busy_machine_is_waited_for_and_then_told_of(void **state)
     assert_true(spinner.pid > 0);
     assert_ok(rest_await(&local, link, &rest, &err));
     assert_true(clock_now() - began >= rest.most_s);
+    SCOPED(mem_free) char *after_a_second = text_copy(local.unrest);
+    assert_ok(booted_settle(&local, link, &err));
     kill(spinner.pid, SIGKILL);
     child_wait(&spinner, 30);
-    assert_non_null(local.unrest);
-    assert_contains(local.unrest, "had not come to rest");
+    assert_contains(after_a_second, "had not come to rest 1");
+    /* A host is given 60 times a short --settle, not the usual 3 minutes. */
+    assert_contains(local.unrest, "had not come to rest 610");
     local.ops->leave(&local, NULL);
     assert_ok(local.ops->close(&local, false, &err));
     target_destroy(&local);
