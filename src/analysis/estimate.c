@@ -138,7 +138,5 @@ struct estimate estimate_mean(const double *values, size_t count, size_t family)
 
 bool estimate_clear_of_zero(const double *values, size_t count)
 {
-    const struct mean mean = mean_of(values, count);
-
-    return mean.value > estimate_critical_t(mean.freedom, 1) * mean.error;
+    return estimate_mean(values, count, 1).low > 0;
 }

@@ -55,6 +55,20 @@ bool text_ends(const char *text, const char *suffix)
     return size >= suffix_size && strcmp(text + size - suffix_size, suffix) == 0;
 }
 
+char *text_past_mark(const char *text)
+{
+    static const char mark[] = "\xef\xbb\xbf";
+
+    return (char *)text + (text_starts(text, mark) ? strlen(mark) : 0);
+}
+
+char *text_lower(char *text)
+{
+    for (char *at = text; *at; at++)
+        *at = (char)tolower((unsigned char)*at);
+    return text;
+}
+
 char *text_trim(char *text)
 {
     while (isspace((unsigned char)*text))

@@ -17,6 +17,10 @@ void text_assign(char **slot, const char *text);
 bool text_equal(const char *a, const char *b);
 bool text_starts(const char *text, const char *prefix);
 bool text_ends(const char *text, const char *suffix);
+/* Past a UTF-8 byte-order mark; the result points into `text`. */
+char *text_past_mark(const char *text);
+/* In place; gives `text` back. */
+char *text_lower(char *text);
 /* Strips white space in place; the result points into `text`. */
 char *text_trim(char *text);
 

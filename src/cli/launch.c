@@ -97,14 +97,14 @@ void surveys_release(struct surveys *surveys)
     *surveys = (struct surveys){0};
 }
 
-/* What the report would refuse is refused now, and not after hours. */
 static bool check_slos(const struct args *general, const struct spec *spec, struct error *err)
 {
-    SCOPED(strlist_release) struct strlist slos = {0};
+    SCOPED(slos_release) struct slos slos = {0};
 
-    args_all(general, "slo", &slos);
-    for (size_t i = 0; i < slos.count; i++) {
-        const char *metric = text_trim(strsep(&(char *){slos.items[i]}, "="));
+    if (!show_read_slos(general, &slos, err))
+        return false;
+    for (size_t i = 0; i < slos.limits.count; i++) {
+        const char *metric = slos.limits.items[i].metric;
         bool is_given = false;
 
         for (size_t w = 0; w < spec->workloads.count; w++)
@@ -118,6 +118,7 @@ static bool check_slos(const struct args *general, const struct spec *spec, stru
     return true;
 }
 
+/* What the report would refuse is refused now, and not after hours. */
 static bool check_report_options(const struct launch *launch, const struct spec *spec,
                                  struct error *err)
 {

@@ -3,7 +3,6 @@
 #include "base/text.h"
 #include "cli/console.h"
 #include "report/report.h"
-#include "report/slo.h"
 #include "workload/workloads.h"
 
 static const struct option_def rows[] = {
@@ -49,17 +48,23 @@ static bool find_format(const struct args *args, const struct report_format **ou
            (!args_flag(args, "brief") || report_format_can_be_brief(*out, err));
 }
 
-bool show_check_options(const struct args *args, struct error *err)
+bool show_read_slos(const struct args *args, struct slos *out, struct error *err)
 {
     SCOPED(strlist_release) struct strlist texts = {0};
-    SCOPED(slos_release) struct slos slos = {0};
-    const struct report_format *format;
-    bool ok = find_format(args, &format, err);
+    bool ok = true;
 
     args_all(args, "slo", &texts);
     for (size_t i = 0; ok && i < texts.count; i++)
-        ok = slos_add(&slos, texts.items[i], err);
+        ok = slos_add(out, texts.items[i], err);
     return ok;
+}
+
+bool show_check_options(const struct args *args, struct error *err)
+{
+    SCOPED(slos_release) struct slos slos = {0};
+    const struct report_format *format;
+
+    return find_format(args, &format, err) && show_read_slos(args, &slos, err);
 }
 
 static int show(const struct dataset *data, const struct report_options *options,

@@ -3,11 +3,14 @@
 
 #include "model/dataset.h"
 #include "report/bisection.h"
+#include "report/slo.h"
 #include "spec/option.h"
 
-/* --format, --baseline, --threshold, --fail-above and --allow-undecided. */
+/* --format, --baseline, --threshold, --fail-above, --slo and --allow-undecided. */
 extern const struct option_group show_options;
 
+/* Release `out` even after a failure. */
+bool show_read_slos(const struct args *args, struct slos *out, struct error *err);
 /* Before a run, so that its report cannot be refused after it. */
 bool show_check_options(const struct args *args, struct error *err);
 

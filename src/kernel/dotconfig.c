@@ -110,9 +110,7 @@ static bool tidy_line(char *line, struct buf *out, struct error *err)
 
 bool dotconfig_tidy(char *typed, struct buf *out, struct error *err)
 {
-    static const char byte_order_mark[] = "\xef\xbb\xbf";
-
-    typed += text_starts(typed, byte_order_mark) ? strlen(byte_order_mark) : 0;
+    typed = text_past_mark(typed);
     for (size_t number = 1; typed; number++) {
         const size_t size = strcspn(typed, "\r\n");
         char *line = typed;

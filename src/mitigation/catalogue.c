@@ -1,6 +1,5 @@
 #include "mitigation/catalogue.h"
 
-#include <ctype.h>
 #include <string.h>
 
 #include "base/strlist.h"
@@ -35,9 +34,7 @@ const struct mitigation *catalogue_find_symbol(const char *symbol)
     }
     if (!text_starts(symbol, cpu_prefix))
         return text_equal(symbol, "CPU_MITIGATIONS") ? catalogue_find("v2") : NULL;
-    SCOPED(mem_free) char *id = text_copy(symbol + strlen(cpu_prefix));
-    for (char *at = id; *at; at++)
-        *at = (char)tolower((unsigned char)*at);
+    SCOPED(mem_free) char *id = text_lower(text_copy(symbol + strlen(cpu_prefix)));
     /* Those that are named after no row (RETHUNK, IBRS_ENTRY) steer branch prediction. */
     return catalogue_find(catalogue_find(id) ? id : "v2");
 }

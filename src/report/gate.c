@@ -63,7 +63,7 @@ static bool applies_to(const struct report *report, const struct note *note,
             text_equal(series->metric.name, "wall"));
 }
 
-const char *report_misleads_on(const struct report *report, const struct data_series *series)
+bool report_misleads_on(const struct report *report, const struct data_series *series)
 {
     const struct notes *notes = &report->data->notes;
 
@@ -72,9 +72,9 @@ const char *report_misleads_on(const struct report *report, const struct data_se
 
         if (objection && objection->harm == HARM_MISLEADING &&
             note_concerns(&notes->items[i], series->case_index))
-            return "is in doubt, as a warning says";
+            return true;
     }
-    return NULL;
+    return false;
 }
 
 /* Why an interval cannot be held against the limit at all; or NULL. */

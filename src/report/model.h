@@ -92,8 +92,8 @@ void shares_release(struct shares *shares);
 
 /* Adds the codes of the warnings that keep a gate from passing, for an export to carry. */
 void report_gate_doubts(const struct report *report, struct strlist *codes);
-/* Why its figures can neither pass nor fail a gate, as a static clause; or NULL. */
-const char *report_misleads_on(const struct report *report, const struct data_series *series);
+/* Whether its figures can neither pass nor fail a gate. */
+bool report_misleads_on(const struct report *report, const struct data_series *series);
 /* Whether no gate can pass with it. */
 bool note_bars_gate(const struct note *note);
 /* As recorded, or as far as an older file tells. */

@@ -21,7 +21,9 @@ static const char *find_obstacle(const struct report *report, const struct slo_c
         return "rests on too few requests";
     if (!check->level.has_interval)
         return "is unreplicated";
-    return report_misleads_on(report, report_series(report, trial_set));
+    if (report_misleads_on(report, report_series(report, trial_set)))
+        return "is in doubt, as a warning says";
+    return NULL;
 }
 
 static void judge(const struct report *report, size_t family, struct slo_check *check)

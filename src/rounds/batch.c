@@ -80,7 +80,7 @@ static bool visit_together(struct visit *visits, const uint32_t *slots, size_t c
              visit_freeze(&visits[begun], visits->connection->is_sibling, err);
     for (size_t i = 0; ok && i < count; i++)
         ok = visit_open(&visits[i], err) && visit_freeze(&visits[i], count > 1, err);
-    schedule_order(visits->half, (uint32_t)fixture->first_case + 1, order, cases);
+    schedule_order(visits->half, (uint32_t)fixture->workload.first_case + 1, order, cases);
     for (size_t i = 0; ok && i < cases; i++)
         ok = measure_case(visits, count, order[i], err);
     while (begun > 0)

@@ -173,7 +173,7 @@ static bool record_methods(struct host *host, struct error *err)
             fixture->cases[i].owes_swap = false;
             host->stopping.met_at = host->stopping.checked = 0;
             if (!store_swap_aside(host->store, host->index, &host->record,
-                                  (uint32_t)(fixture->first_case + i), err) ||
+                                  (uint32_t)(fixture->workload.first_case + i), err) ||
                 !recall(host, &as_stored, err))
                 return false;
         }

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "base/text.h"
+#include "reader/text/lines.h"
 
 /* "       1.007 |******        3" */
 static void parse_bucket(const char *line, struct histogram *out)
@@ -36,10 +37,11 @@ static void parse_transaction(const char *line, struct histogram *out)
 static void parse_lines(const char *text, void (*parse)(const char *, struct histogram *),
                         struct histogram *out)
 {
-    SCOPED(mem_free) char *copy = text_copy(text);
+    SCOPED(lines_release) struct lines lines = {0};
 
-    for (char *rest = copy; rest;)
-        parse(strsep(&rest, "\n"), out);
+    lines_from_memory(&lines, text, strlen(text));
+    for (const char *line; (line = lines_next(&lines));)
+        parse(line, out);
 }
 
 void latency_parse_sysbench(const char *output, struct histogram *out)

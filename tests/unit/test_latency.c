@@ -44,6 +44,20 @@ static void sysbenchs_buckets_give_the_percentiles(void **state)
     assert_near(readings_find(&readings, METRIC_BUCKET "0.000500")->value, 6, 0);
 }
 
+static void transactions_stay_primary_beside_percentiles(void **state)
+{
+    static const char output[] = START SUMMARY;
+    SCOPED(histogram_release) struct histogram histogram = {0};
+    SCOPED(readings_release) struct readings readings = {0};
+    struct error err;
+
+    (void)state;
+    assert_ok(reader_read_run("sysbench", output, sizeof output - 1, &readings, NULL, &err));
+    histogram_add(&histogram, 0.001, 200);
+    latency_add_readings(&histogram, &readings);
+    assert_string_equal(readings_primary(&readings)->metric.name, "tps");
+}
+
 static void a_fatal_line_voids_a_complete_summary(void **state)
 {
     static const char output[] = START SUMMARY "FATAL: Lost connection to server\n";
@@ -215,6 +229,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(sysbenchs_buckets_give_the_percentiles),
+        cmocka_unit_test(transactions_stay_primary_beside_percentiles),
         cmocka_unit_test(a_fatal_line_voids_a_complete_summary),
         cmocka_unit_test(pgbenchs_failed_transactions_have_no_time),
         cmocka_unit_test(a_quantile_is_within_a_bucket_of_the_exact_one),

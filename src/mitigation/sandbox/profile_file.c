@@ -38,7 +38,6 @@ static void wrap_large_numbers(const char *at, struct buf *out)
 
 static bool parse(const struct buf *bytes, json_t **out, struct error *err)
 {
-    static const char byte_order_mark[] = "\xef\xbb\xbf";
     SCOPED(buf_release) struct buf text = {0};
     const char *start = buf_str(bytes);
     json_error_t why;
@@ -47,9 +46,7 @@ static bool parse(const struct buf *bytes, json_t **out, struct error *err)
         return error_set(err, ERROR_USAGE, "it is larger than any profile");
     if (strlen(start) != bytes->size)
         return error_set(err, ERROR_USAGE, "it is not JSON in UTF-8");
-    if (text_starts(start, byte_order_mark))
-        start += strlen(byte_order_mark);
-    wrap_large_numbers(start, &text);
+    wrap_large_numbers(text_past_mark(start), &text);
     *out = json_loads(buf_str(&text), JSON_REJECT_DUPLICATES, &why);
     return *out || error_set(err, ERROR_USAGE, "it is not JSON: line %d: %s", why.line, why.text);
 }

@@ -242,7 +242,7 @@ void read_cfi(const struct reading_context *context, struct finding *out)
 
 void read_ibt(const struct reading_context *context, struct finding *out)
 {
-    finding_from_log(context, "Indirect Branch Tracking enabled", STATE_ON, out);
+    finding_from_log(context, "Indirect Branch Tracking enabled", out);
     if (out->state != STATE_ON && evidence_cpu_flag(context->snapshot, "ibt") == ANSWER_NO)
         finding_set(out, STATE_OFF, "cpuinfo lacks the flag ibt");
 }

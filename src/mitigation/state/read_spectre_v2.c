@@ -273,7 +273,7 @@ void read_bhb(const struct reading_context *context, struct finding *out)
 
 void read_bpf_ibpb(const struct reading_context *context, struct finding *out)
 {
-    finding_from_log(context, "Enabling IBPB for BPF", STATE_ON, out);
+    finding_from_log(context, "Enabling IBPB for BPF", out);
     if (out->state == STATE_ON)
         out->exposure = EXPOSURE_MITIGATED;
 }

@@ -57,13 +57,12 @@ const char *finding_open_file(const struct reading_context *context, struct find
     return out->state == STATE_UNKNOWN ? raw : NULL;
 }
 
-void finding_from_log(const struct reading_context *context, const char *part, enum state state,
-                      struct finding *out)
+void finding_from_log(const struct reading_context *context, const char *part, struct finding *out)
 {
     SCOPED(mem_free) char *line = evidence_log_line(context->snapshot, part);
 
     if (line)
-        finding_set(out, state, "kernel log: %s", line);
+        finding_set(out, STATE_ON, "kernel log: %s", line);
     else if (evidence_log_is_whole(context->snapshot))
         finding_set(out, STATE_OFF, "the boot log does not announce it");
     else

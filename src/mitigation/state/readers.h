@@ -35,9 +35,8 @@ void finding_needs_kvm(const struct reading_context *context, struct finding *ou
 /* The text of the row's vulnerability file, which also becomes the evidence and gives the exposure.
  * NULL where that settles it: the file is missing, or the CPU is not affected. */
 const char *finding_open_file(const struct reading_context *context, struct finding *out);
-/* `state` if the boot log has such a line, and off if the whole log lacks it. */
-void finding_from_log(const struct reading_context *context, const char *part, enum state state,
-                      struct finding *out);
+/* On if the boot log has such a line, and off if the whole log lacks it. */
+void finding_from_log(const struct reading_context *context, const char *part, struct finding *out);
 /* False if this kernel has no knob for the row. */
 bool finding_from_knob(const struct reading_context *context, struct finding *out);
 /* Whether the configuration builds the row; YES for one that is always built. */

@@ -138,8 +138,9 @@ static const char *word_for(const struct draft *draft, const struct finding *fin
         return draft->vectors;
     if (boot_is_vendors(planning, row))
         return on ? NULL : text_equal(row->id, "ibrs") ? "noibrs" : "noibpb";
-    if (on && given_word(draft, finding))
-        return given_word(draft, finding);
+    const char *given = on ? given_word(draft, finding) : NULL;
+    if (given)
+        return given;
     if (on && is_best_left_alone(draft, finding))
         return NULL;
     if (text_equal(row->group, "spectre_v2") &&

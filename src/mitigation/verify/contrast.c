@@ -173,8 +173,9 @@ static void gather(struct side side, const struct recipe *other, struct requests
             continue;
         if (!text_equal(strmap_get(&recipe->via, pair->key), knob_switches.name))
             strlist_addf(&out->idle, "%s=%s", pair->key, pair->value);
-        if (state_find(&state, pair->key))
-            weigh(side, other, state_find(&state, pair->key), out);
+        const struct finding *finding = state_find(&state, pair->key);
+        if (finding)
+            weigh(side, other, finding, out);
         else
             out->open = true;
     }

@@ -74,9 +74,7 @@ char *name_folded(const char *name)
 {
     SCOPED(mem_free) char *copy = text_copy(name);
 
-    for (char *c = copy; *c; c++)
-        *c = (char)tolower((unsigned char)*c);
-    return text_format("%s", text_trim(copy));
+    return text_format("%s", text_trim(text_lower(copy)));
 }
 
 size_t name_letters_at(const char *text)

@@ -458,16 +458,11 @@ static json_t *slos_of(const struct report *report)
 
     for (size_t i = 0; i < report->slos.checks.count; i++) {
         const struct slo_check *check = &report->slos.checks.items[i];
-        const struct estimate *level = &check->level;
         json_t *object = object_for_series(report, check->trial_set);
 
         put_text(object, "variant", report_variant(report, check->trial_set->variant));
         put(object, "limit", json_of_number(check->slo->limit));
-        put(object, "level", json_of_number(level->value));
-        put(object, "level_ci",
-            level->has_interval
-                ? json_pack("[oo]", json_of_number(level->low), json_of_number(level->high))
-                : json_null());
+        json_out_estimate(object, "level", "level_ci", &check->level);
         put_text(object, "result", slo_result_name(check->result));
         json_array_append_new(rows, object);
     }

@@ -259,8 +259,9 @@ static bool events_are_due(const struct visit *visit, size_t case_index, double 
 
 static void give_up_syscalls(const struct visit *visit, size_t case_index, const char *why)
 {
-    notes_add_for_case(visit->fixture->workload.notes, visit->fixture->first_case + case_index,
-                       "no-syscall-count", "System calls were not counted: %s.", why);
+    notes_add_for_case(visit->fixture->workload.notes,
+                       visit->fixture->workload.first_case + case_index, "no-syscall-count",
+                       "System calls were not counted: %s.", why);
     text_assign(&visit->fixture->cases[case_index].untraceable, why);
 }
 

@@ -118,7 +118,6 @@ bool fixtures_set_up(struct fixtures *fixtures, const struct plan *plan,
         struct fixture *fixture = &fixtures->items[fixtures->count++];
         *fixture = (struct fixture){.spec = connection->spec,
                                     .switching = switching,
-                                    .first_case = group->first,
                                     .dir = text_copy(dir),
                                     .key = text_format("site-%zu", index),
                                     .cases = mem_new(group->count, sizeof *fixture->cases)};
@@ -157,9 +156,9 @@ static void note_unequal_work(const struct fixture *fixture, uint32_t least_tria
 
         fixture_name_case(fixture, i, &name);
         state->is_work_unequal =
-            state->is_work_unequal ||
-            work_note_unequal(state->work, fixture->spec, least_trials, fixture->first_case + i,
-                              buf_str(&name), fixture->workload.notes);
+            state->is_work_unequal || work_note_unequal(state->work, fixture->spec, least_trials,
+                                                        fixture->workload.first_case + i,
+                                                        buf_str(&name), fixture->workload.notes);
     }
 }
 
@@ -169,8 +168,8 @@ void fixtures_save(const struct fixtures *fixtures)
         const struct fixture *fixture = &fixtures->items[f];
 
         for (size_t i = 0; i < fixture->workload.case_count; i++)
-            save_case(&fixture->cases[i], fixture->first_case + i, fixture->switching->count,
-                      fixture->workload.checkpoint);
+            save_case(&fixture->cases[i], fixture->workload.first_case + i,
+                      fixture->switching->count, fixture->workload.checkpoint);
         /* A run that is killed must not lose it, and a few trials must not decide it. */
         note_unequal_work(fixture, 10);
     }

@@ -50,7 +50,6 @@ struct fixture {
     struct workload_fixture workload;
     const struct spec *spec;
     const struct switching *switching;
-    size_t first_case; /* in the plan */
     char *dir, *key;
     struct case_state *cases;
     const char *guests_obstacle; /* NULL where the variants' guests can be up together; static */

@@ -214,8 +214,8 @@ static bool add_profile(const struct joint_trial *joint, struct trial_outcome *o
     for (size_t i = 0; i < joint->hits.count; i++)
         total += joint->hits.items[i].amount;
     if (fabs(total / joint->instructions - 1) > 0.01)
-        notes_add_for_case(fixture->workload.notes, fixture->first_case + joint->case_index,
-                           "profile-off-count",
+        notes_add_for_case(fixture->workload.notes,
+                           fixture->workload.first_case + joint->case_index, "profile-off-count",
                            "The profile's total is more than 1%% off the count of instructions.");
     return functions_record(joint->visits->connection, &joint->hits, outcome->units, "",
                             &outcome->readings, err);
@@ -307,7 +307,8 @@ static void name_metrics(const struct readings *readings, char **out)
 
 bool joint_trial_finish(struct joint_trial *joint, uint32_t number, struct error *err)
 {
-    const uint32_t case_index = (uint32_t)(joint->visits->fixture->first_case + joint->case_index);
+    const uint32_t case_index =
+        (uint32_t)(joint->visits->fixture->workload.first_case + joint->case_index);
 
     for (size_t i = 0; i < joint->count; i++) {
         struct visit *visit = &joint->visits[i];

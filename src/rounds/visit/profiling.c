@@ -60,7 +60,8 @@ bool profiling_run(struct visit *visit, size_t case_index, double timed_s, struc
         !check_report(visit, buf_str(&report), err))
         return false;
     if (report.size == 0) {
-        notes_add_for_case(fixture->workload.notes, fixture->first_case + case_index, "no-profile",
+        notes_add_for_case(fixture->workload.notes, fixture->workload.first_case + case_index,
+                           "no-profile",
                            "There is no profile of a server that ktoll did not start.");
         return true;
     }

@@ -125,7 +125,7 @@ static bool check_with_whole_trials(struct visit *visits, size_t count, size_t c
 static void take_back_trials(const struct visit *visit, size_t case_index)
 {
     struct visit_record *record = visit->record;
-    const size_t in_plan = visit->fixture->first_case + case_index;
+    const size_t in_plan = visit->fixture->workload.first_case + case_index;
 
     while (record->trials.count > 0 &&
            record->trials.items[record->trials.count - 1].case_index == in_plan) {

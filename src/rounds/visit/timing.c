@@ -35,7 +35,8 @@ static enum timing_method method_of_turns(const struct fixture *fixture)
 static void keep_method(struct fixture *fixture, size_t index, const struct host_record *record,
                         uint32_t round)
 {
-    SCOPED(mem_free) char *key = text_format(HOST_FACT_TURNS "%zu", fixture->first_case + index);
+    SCOPED(mem_free)
+    char *key = text_format(HOST_FACT_TURNS "%zu", fixture->workload.first_case + index);
     const char *reason = timing_choose(fixture, index).reason;
     const bool took_turns = strmap_get(&record->facts, key) != NULL;
     /* Release 0.1.0 did not record them, and had none for servers and guests. */
@@ -143,7 +144,7 @@ void timing_rule_out_turns(struct fixture *fixture, size_t case_index, uint32_t 
     fixture_name_case(fixture, case_index, &what);
     if (fixture->has_samples)
         notes_add_for_case(
-            fixture->workload.notes, fixture->first_case + case_index, NOTE_TURNS_ENDED,
+            fixture->workload.notes, fixture->workload.first_case + case_index, NOTE_TURNS_ENDED,
             "Turns ended in round %u of %s. A trial that ends them is left out, and "
             "may have held a stall that is part of the cost. Repeat with --slice off.",
             round, buf_str(&what));
@@ -167,9 +168,10 @@ static void record_case(const struct fixture *fixture, size_t index, struct host
     const bool is_missed =
         fixture->spec->slice_s > 0 ||
         (are_turns_wanted(fixture) && (fixture->switching->can_coexist || has_guests));
-    SCOPED(mem_free) char *key = text_format(HOST_FACT_TURNS "%zu", fixture->first_case + index);
     SCOPED(mem_free)
-    char *unit_key = text_format(HOST_FACT_UNIT "%zu", fixture->first_case + index);
+    char *key = text_format(HOST_FACT_TURNS "%zu", fixture->workload.first_case + index);
+    SCOPED(mem_free)
+    char *unit_key = text_format(HOST_FACT_UNIT "%zu", fixture->workload.first_case + index);
 
     if (spec->units || spec->recipe)
         strmap_set(&record->facts, unit_key, spec->units ? "unit" : spec->ops->unit_of_work);

@@ -24,7 +24,7 @@ bool watched_run(struct joint_trial *joint, struct visit *visit, size_t case_ind
     if (result->outsiders && fixture->switching->changes_processes &&
         (result->waiting > telling_share || outside_s > telling_share * result->wall_s))
         notes_add_for_case(
-            fixture->workload.notes, fixture->first_case + case_index, NOTE_OUTSIDE_SERVER,
+            fixture->workload.notes, fixture->workload.first_case + case_index, NOTE_OUTSIDE_SERVER,
             "In %s, the command talks to a server that ktoll did not start. A process switch "
             "or --env reached only the client: the server was never switched, and is not "
             "verified. Start it with --server.",
@@ -71,7 +71,7 @@ bool denials_look(struct visit *visit, size_t case_index, struct error *err)
     const bool ok = !job->filter || refusals_list(fixture, job, &joint.turns, &calls, err);
 
     if (calls.size)
-        notes_add_for_case(fixture->workload.notes, fixture->first_case + case_index,
+        notes_add_for_case(fixture->workload.notes, fixture->workload.first_case + case_index,
                            "seccomp-denied",
                            "The seccomp profile of variant '%s' denies calls that the workload "
                            "makes: %s. It goes on without them, so it may do other work.",

@@ -1,6 +1,5 @@
 #include "workload/db/config_file.h"
 
-#include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -21,18 +20,9 @@ static const struct directive {
 
 static bool read_file(const char *path, int depth, struct config_file *out, struct error *err);
 
-static char *lower_case(const char *text, size_t size)
-{
-    char *copy = text_copy_n(text, size);
-
-    for (char *at = copy; *at; at++)
-        *at = (char)tolower((unsigned char)*at);
-    return copy;
-}
-
 static char *plain_name(const char *line, size_t size)
 {
-    SCOPED(mem_free) char *name = lower_case(line, size);
+    SCOPED(mem_free) char *name = text_lower(text_copy_n(line, size));
 
     for (char *at = name; (at = strchr(at, '-'));)
         *at = '_';
@@ -129,7 +119,7 @@ static bool read_file(const char *path, int depth, struct config_file *out, stru
         if (*line == '[') {
             free(group);
             line += 1 + strspn(line + 1, " \t");
-            group = lower_case(line, strcspn(line, "] \t"));
+            group = text_lower(text_copy_n(line, strcspn(line, "] \t")));
         } else if (*line && *line != '#' && *line != ';' &&
                    !read_line(line, group, path, depth, out, err)) {
             return false;

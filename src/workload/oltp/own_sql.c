@@ -12,7 +12,6 @@
 enum { MOST_BYTES = 256 << 20 };
 
 #define KEY_DIGEST "%s/own-sql"
-#define BYTE_ORDER_MARK "\xef\xbb\xbf"
 
 static const struct oltp_case *shape_of(const struct workload_fixture *fixture)
 {
@@ -35,7 +34,7 @@ static bool read_text(const char *path, struct buf *file, const char **text, str
         return error_set(
             err, ERROR_USAGE,
             "'%s' is not plain text: it may be UTF-16, or compressed; save it as UTF-8", path);
-    *text += text_starts(*text, BYTE_ORDER_MARK) ? strlen(BYTE_ORDER_MARK) : 0;
+    *text = text_past_mark(*text);
     return !path || (*text)[strspn(*text, " \t\r\n")] ||
            error_set(err, ERROR_USAGE, "'%s' is empty", path);
 }
