@@ -7,7 +7,8 @@
 . "$(dirname "$0")/../support/roots.sh"
 
 DATABASE_TESTS=(server/test_oltp.sh server/test_oltp_existing.sh server/test_server_config.sh)
-MARIADB_CASES=(mariadb_runs_under mariadb_reads_beyond mariadb_keeps mariadb_takes mariadb_is_not)
+MARIADB_CASES=(mariadb_runs_under mariadb_reads_beyond mariadb_keeps mariadb_takes mariadb_is_not
+    mariadb_has_no_undo)
 POSTGRES_CASES=(postgres_ignores postgres_reads_beyond postgres_keeps postgres_takes postgres_is_not
     cached_reads counted_blocks a_small_cache)
 

@@ -52,6 +52,18 @@ check_metrics() {
         | .qps.variant_stats.mean / .tps.variant_stats.mean / $wanted] | length > 0 and all(. > 0.99 and . < 1.5)'
 }
 
+# MariaDB 10.5 would purge it 10 s after its next start, in some variant's trial.
+test_mariadb_has_no_undo_log_left_from_the_load() {
+    need_mariadb
+    cat >ask <<END
+mariadb --defaults-file="\$(echo "$PWD"/scratch/*/*/client.login)" --user=ktoll --batch \\
+    --socket="\$(find "$PWD/scratch" -type s)" -e "SHOW GLOBAL STATUS" >>"$PWD/status"
+END
+    measure 0 oltp "${SMALL[@]}" "${TWINS[@]}" --slice off --count off --setup "sh $PWD/ask"
+    [ "$(awk '$1 == "Innodb_history_list_length" { printf $2 " " }' status)" = '0 0 0 0 ' ] ||
+        fail "$(grep history status)"
+}
+
 test_mariadb_runs_under_the_variant() {
     need_mariadb
     local switch=ssbd on='thread mitigated' off='thread vulnerable'

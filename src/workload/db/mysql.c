@@ -120,8 +120,10 @@ static void default_settings(const struct db_server *server, struct buf *out)
     buf_printf(out, "innodb_open_files = %" PRIu32 "\n", db->needs.tables + 300);
     buf_printf(out, "max_prepared_stmt_count = %" PRIu64 "\n",
                open_tables * 2 * STATEMENTS_PER_TABLE + 1000);
+    /* A slow shutdown purges the load's undo log, which would otherwise fall in a trial. */
     if (server->is_loading)
-        buf_puts(out, "innodb_flush_log_at_trx_commit = 0\ninnodb_doublewrite = 0\n");
+        buf_puts(out, "innodb_flush_log_at_trx_commit = 0\ninnodb_doublewrite = 0\n"
+                      "innodb_fast_shutdown = 0\n");
 }
 
 static void mariadb_settings(const struct db_server *server, struct buf *out)
