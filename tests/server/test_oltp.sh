@@ -69,7 +69,9 @@ test_mariadb_runs_under_the_variant() {
     local switch=ssbd on='thread mitigated' off='thread vulnerable'
     has_speculation_switches || switch=seccomp on='Seccomp: 2' off='Seccomp: 0'
     write_observer
-    measure 0 oltp "${SMALL[@]}" --toggle $switch --prepare "$PWD/observe" --count always \
+    # In a shorter trial the client's CPU time is lost in the noise of its start, which comes off.
+    measure 0 oltp --param tables=2 --param rows=2000 --param time=400ms --toggle $switch \
+        --prepare "$PWD/observe" --count always \
         --param test=oltp_read_only,oltp_point_select --param transport=socket,tcp
     check_metrics
     check_observations
