@@ -251,6 +251,22 @@ static void test_an_image_is_known_by_its_version(void **unused)
     assert_proof("kernel", "unverified");
 }
 
+/* As with KBUILD_BUILD_TIMESTAMP. Only a boot shows their build ids. */
+static void test_two_builds_may_share_a_version(void **unused)
+{
+    static const char banner[] = "Linux version 6.12.0 (me@box) (gcc 12) #1 SMP Friday";
+    SCOPED(mem_free) char *folder = test_scratch_dir();
+    SCOPED(mem_free) char *n = text_format("^%s/n", folder);
+    SCOPED(mem_free) char *y = text_format("^%s/y", folder);
+    SCOPED(pair_release) struct pair pair = {machine_milan()};
+
+    (void)unused;
+    assert_true(file_write(n + 1, banner, sizeof banner, 0600, &pair.err) &&
+                file_write(y + 1, banner, sizeof banner, 0600, &pair.err));
+    machine_set(&pair.machine, PATH_VERSION, banner);
+    assert_true(pair_plan(&pair, VIA_ALL, n, y));
+}
+
 static void test_an_environment_is_a_contrast(void **unused)
 {
     PLAN(machine_milan, "", "ssbd=off %env=A=1");
@@ -395,6 +411,7 @@ int main(void)
         cmocka_unit_test(test_a_knob_is_read_back),
         cmocka_unit_test(test_an_installed_kernel_is_known_by_its_release),
         cmocka_unit_test(test_an_image_is_known_by_its_version),
+        cmocka_unit_test(test_two_builds_may_share_a_version),
         cmocka_unit_test(test_an_environment_is_a_contrast),
         cmocka_unit_test(test_an_environment_does_not_excuse_a_slip),
         cmocka_unit_test(test_an_initrd_or_modules_are_an_unverified_contrast),

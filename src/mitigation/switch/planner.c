@@ -1,6 +1,7 @@
 /* Chooses each variant's switches. */
 #include "base/text.h"
 #include "kernel/cmdline.h"
+#include "kernel/image.h"
 #include "mitigation/snapshot/evidence.h"
 #include "mitigation/state/knob.h"
 #include "mitigation/state/parameters.h"
@@ -249,17 +250,23 @@ static void planning_meet(struct planning *planning, const struct variant_goal *
     }
 }
 
+/* Reproducible builds share a version string, so that speaks for an image only if all boot it. */
 static bool names_other_kernels(const struct snapshot *found,
                                 const struct variant_goal *const *goals, size_t count)
 {
+    bool has_image = false, has_several = false;
+
     for (size_t i = 0; i < count; i++) {
         const char *kernel = goals[i]->kernel;
 
-        if (kernel && (i == 0 || !text_equal(kernel, goals[i - 1]->kernel)) &&
-            evidence_runs_kernel(found, kernel) != ANSWER_YES)
+        if (i > 0 && text_equal(kernel, goals[i - 1]->kernel))
+            continue;
+        if (kernel && evidence_runs_kernel(found, kernel) != ANSWER_YES)
             return true;
+        has_image |= kernel && !kernel_installed_release(kernel);
+        has_several |= i > 0;
     }
-    return false;
+    return has_image && has_several;
 }
 
 bool recipes_resolve(const struct snapshot *found, const struct variant_goal *const *goals,
