@@ -54,10 +54,14 @@ bool op_run(struct agent *agent, const struct message *request, struct message *
                           wire_take_turns(request), started,    .results = results};
     census_open(&agent->census);
     const struct machine_time before = facts_machine_time();
+    const double own_before_s = clock_own_cpu();
     const bool ok = run_in_style(&trial, err);
+    /* It would pass for the work of a server. */
+    const double watching_s =
+        trial.turns.style == TURNS_WATCHED ? clock_own_cpu() - own_before_s : 0;
     const struct machine_time after = facts_machine_time();
 
-    message_add_real(reply, "machine-busy", after.busy_s - before.busy_s);
+    message_add_real(reply, "machine-busy", after.busy_s - before.busy_s - watching_s);
     message_add_real(reply, "disk-wait", after.disk_wait_s - before.disk_wait_s);
     census_close(&agent->census, reply);
     message_add_int(reply, "freezer", trial.overall.freezer);

@@ -6,12 +6,22 @@
 
 #include "base/interrupt.h"
 
-double clock_now(void)
+static double seconds_on(clockid_t clock)
 {
     struct timespec now;
 
-    clock_gettime(CLOCK_MONOTONIC, &now);
+    clock_gettime(clock, &now);
     return (double)now.tv_sec + (double)now.tv_nsec * 1e-9;
+}
+
+double clock_now(void)
+{
+    return seconds_on(CLOCK_MONOTONIC);
+}
+
+double clock_own_cpu(void)
+{
+    return seconds_on(CLOCK_PROCESS_CPUTIME_ID);
 }
 
 static struct timespec time_until(double deadline)

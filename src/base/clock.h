@@ -10,6 +10,8 @@
 
 /* Seconds on the monotonic clock; deadlines are moments on it. */
 double clock_now(void);
+/* Seconds of CPU time that this process has used. */
+double clock_own_cpu(void);
 
 enum wait_outcome { WAIT_READY, WAIT_DEADLINE, WAIT_INTERRUPTED };
 

@@ -28,7 +28,7 @@ struct turns {
 };
 
 struct turns_result {
-    double machine_busy_s; /* CPU time of the whole machine meanwhile, by the tick */
+    double machine_busy_s; /* the machine's CPU time meanwhile, by the tick; less any watching */
     enum freezer freezer;  /* the one that was used */
     bool escaped;          /* a process went on while its tree was frozen: the times are void */
     bool stalled;          /* a job waited for seconds, perhaps for a frozen one: likewise */

@@ -45,16 +45,28 @@ start_redis() {
     REDIS=(./redis-server --bind 127.0.0.1 --port "$PORT" --unixsocket "$PWD/socket" --save '')
 }
 
-test_a_server_that_was_never_switched() {
+start_outside_redis() {
     start_redis
     "${REDIS[@]}" >log &
-    # shellcheck disable=SC2064
-    trap "kill $!" EXIT
+    trap 'kill $(jobs -p)' EXIT
     eventually 30 test -S socket
+}
+
+test_a_server_that_was_never_switched() {
+    start_outside_redis
     expect 5 "$KTOLL" run "${GATED[@]}" --toggle seccomp -- redis-benchmark -p "$PORT" -t get -n 5000 -q
     doubts outside-server "never switched"
     expect 5 "$KTOLL" run "${GATED[@]}" --toggle seccomp --warmup 0 -- \
         redis-benchmark -s socket -c 1 -t get -n 5000 -q
+    doubts outside-server "never switched"
+}
+
+# Among many processes the first look at a job is slow, and comes before this client connects.
+test_an_outside_server_on_a_crowded_machine() {
+    start_outside_redis
+    for _ in {1..1500}; do sleep 300 & done
+    expect 5 "$KTOLL" run "${GATED[@]}" --trials 1 --toggle seccomp -- \
+        sh -c 'sleep 0.06; exec redis-cli -s socket -r 6 -i 0.01 ping'
     doubts outside-server "never switched"
 }
 

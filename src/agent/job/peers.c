@@ -11,6 +11,7 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
+#include "base/clock.h"
 #include "base/file.h"
 
 enum { NAME_SERVER_PORT = 53 };
@@ -103,28 +104,51 @@ static bool is_internal(const struct socket_ends *socket, const struct socket_ta
     return false;
 }
 
-bool peers_include_outsider(const struct tree *job)
+static bool talks_to_outsider(const struct tree *job, struct tree *started)
 {
     SCOPED(inodes_release) struct inodes held = {0};
     SCOPED(inodes_release) struct inodes ours = {0};
     SCOPED(table_release) struct socket_table table = {0};
-    SCOPED(tree_release) struct tree started = {.root = getpid()};
 
     tree_sockets(job, &held);
     if (held.count == 0)
         return false;
     /* Before and after, since sockets come and go meanwhile. */
-    tree_scan(&started);
-    tree_sockets(&started, &ours);
+    tree_scan(started);
+    tree_sockets(started, &ours);
     list_sockets(AF_UNIX, 0, &table);
     for (int i = 0; i < 4; i++)
         list_sockets(i < 2 ? AF_INET : AF_INET6, i % 2 ? IPPROTO_UDP : IPPROTO_TCP, &table);
-    tree_scan(&started);
-    tree_sockets(&started, &ours);
+    tree_scan(started);
+    tree_sockets(started, &ours);
     for (const struct socket_ends *s = table.items; s < table.items + table.count; s++) {
         if (s->far && s->far != NAME_SERVER_PORT && holds(&held, s->inode) &&
             !is_internal(s, &table, &ours))
             return true;
     }
     return false;
+}
+
+struct peers peers_begin(void)
+{
+    struct peers peers = {.started.root = getpid()};
+
+    tree_scan(&peers.started);
+    return peers;
+}
+
+/* The pause follows CPU time: by the clock, one preemption could blind us for a whole short job. */
+void peers_look(struct peers *peers, const struct tree *job)
+{
+    if (peers->has_outsider || clock_now() < peers->next_look)
+        return;
+    const double before_s = clock_own_cpu();
+
+    peers->has_outsider = talks_to_outsider(job, &peers->started);
+    peers->next_look = clock_now() + 9 * (clock_own_cpu() - before_s);
+}
+
+void peers_release(struct peers *peers)
+{
+    tree_release(&peers->started);
 }

@@ -140,6 +140,13 @@ void tree_scan(struct tree *tree)
     tree->strangers.capacity = strangers.capacity;
 }
 
+void tree_learn_strangers(struct tree *tree, const struct tree *whole)
+{
+    tree->strangers.count = 0;
+    for (size_t i = 0; i < whole->strangers.count; i++)
+        *VEC_ADD(&tree->strangers) = whole->strangers.items[i];
+}
+
 void tree_release(struct tree *tree)
 {
     free(tree->members.items);

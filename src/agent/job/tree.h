@@ -36,6 +36,8 @@ struct inodes {
 void inodes_release(struct inodes *inodes);
 
 void tree_scan(struct tree *tree);
+/* Spares the first scan what that of `whole`, a tree that holds this one, has ruled out. */
+void tree_learn_strangers(struct tree *tree, const struct tree *whole);
 void tree_release(struct tree *tree);
 
 /* Of the last scan. */

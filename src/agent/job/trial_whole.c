@@ -31,13 +31,14 @@ bool trial_run_watched(struct trial *trial, struct error *err)
 {
     const struct start_options options = {0};
     struct random random = random_stream(trial->turns.seed, 0);
-    double waited_s = 0, overlapped_s = 0, next_look = 0;
-    bool has_outsider = false;
+    SCOPED(peers_release) struct peers peers = peers_begin();
+    double waited_s = 0, overlapped_s = 0;
 
     if (!handle_start(trial->handles, &trial->jobs[0], &options, &trial->started[0], err))
         return false;
     struct job_handle *handle = trial->started[0];
     const double deadline = trial_deadline(&trial->jobs[0]), began = clock_now();
+    tree_learn_strangers(&handle->tree, &peers.started);
     for (double last = began; handle->running && (deadline == NO_DEADLINE || last < deadline);) {
         /* Uneven, so that it cannot keep step with the job; rarer as the job goes on. */
         const double pause_s = (last - began < 1 ? 0.002 : 0.01) * (0.5 + random_fraction(&random));
@@ -50,15 +51,12 @@ bool trial_run_watched(struct trial *trial, struct error *err)
             waited_s += runnable == 0 ? now - last : 0;
             overlapped_s += runnable > 1 ? now - last : 0;
         }
-        if (!has_outsider && now >= next_look) {
-            has_outsider = peers_include_outsider(&handle->tree);
-            next_look = now + 10 * (clock_now() - now);
-        }
+        peers_look(&peers, &handle->tree);
         last = now;
     }
     if (!handle_stop(trial->handles, handle, err))
         return false;
-    handle->result.outsiders = has_outsider;
+    handle->result.outsiders = peers.has_outsider;
     if (handle->result.wall_s > 0) {
         handle->result.waiting = waited_s / handle->result.wall_s;
         handle->result.overlapping = overlapped_s / handle->result.wall_s;
