@@ -147,11 +147,12 @@ static bool read_output(struct workload_visit *visit, const struct workload_case
     if (!output_metrics_read(fixture, buf_str(&output), path ? buf_str(&file) : NULL,
                              &out->readings, &totals, err))
         return link_add_log_tail(fixture->link, path ? path : trial->job.output, err);
-    /* Requests fall due for whole seconds, and the rest is sysbench's ending. */
-    if (totals.elapsed_s >= 1)
-        totals.elapsed_s = floor(totals.elapsed_s);
-    if (totals.fixed_rate > 0)
+    if (totals.fixed_rate > 0) {
+        /* Requests fall due for whole seconds, and the rest is sysbench's ending. */
+        if (totals.elapsed_s >= 1)
+            totals.elapsed_s = floor(totals.elapsed_s);
         latency_check_rate(visit, a_case, &totals, &out->readings);
+    }
     return true;
 }
 
