@@ -9,6 +9,7 @@
 
 #include "base/file.h"
 #include "base/kernel_log.h"
+#include "base/static_keys.h"
 #include "base/text.h"
 
 static const char *path_of(const struct message *request)
@@ -149,5 +150,19 @@ bool op_kernel_log(struct agent *agent, const struct message *request, struct me
     if (!kernel_log_read(&log, err))
         return false;
     message_add_bytes(reply, "data", buf_str(&log), log.size);
+    return true;
+}
+
+bool op_static_keys(struct agent *agent, const struct message *request, struct message *reply,
+                    struct error *err)
+{
+    SCOPED(strlist_release) struct strlist names = {0};
+    SCOPED(buf_release) struct buf lines = {0};
+
+    (void)agent;
+    message_list(request, "name", &names);
+    if (!static_keys_read("/proc", &names, &lines, err))
+        return false;
+    message_add_bytes(reply, "data", buf_str(&lines), lines.size);
     return true;
 }

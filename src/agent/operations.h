@@ -19,7 +19,7 @@ typedef bool operation(struct agent *agent, const struct message *request, struc
                        struct error *err);
 
 operation op_read, op_write, op_list, op_stat, op_make_dir, op_remove, op_remove_at_exit,
-    op_find_program, op_kernel_log;
+    op_find_program, op_kernel_log, op_static_keys;
 operation op_set_knobs, op_restore_knobs;
 operation op_clocks;
 operation op_run, op_spawn, op_wait, op_freeze, op_usage, op_thread_states, op_root, op_kill;

@@ -82,7 +82,8 @@ bool root_agent_may_retry(struct root_agent *root_agent, const struct message *r
 
     if (!root_agent->allowed)
         return false;
-    if (text_equal(op, "kernel-log") || (looks && at_kernel && (errno == EACCES || errno == EPERM)))
+    if (text_equal(op, "kernel-log") || text_equal(op, "static-keys") ||
+        (looks && at_kernel && (errno == EACCES || errno == EPERM)))
         return start(root_agent);
     return false;
 }

@@ -70,6 +70,7 @@ static const struct {
     {"remove-at-exit", op_remove_at_exit},
     {"find-program", op_find_program},
     {"kernel-log", op_kernel_log},
+    {"static-keys", op_static_keys},
     {"set-knobs", op_set_knobs},
     {"restore-knobs", op_restore_knobs},
     {"spawn", op_spawn},

@@ -177,6 +177,15 @@ bool link_kernel_log(struct link *link, struct buf *out, struct error *err)
     return fetch(link, &request, out, err);
 }
 
+bool link_static_keys(struct link *link, const struct strlist *names, struct buf *out,
+                      struct error *err)
+{
+    SCOPED(message_release) struct message request = link_request("static-keys");
+
+    message_add_list(&request, "name", names);
+    return fetch(link, &request, out, err);
+}
+
 bool link_set_knobs(struct link *link, const struct strlist *paths, const struct strlist *values,
                     struct error *err)
 {

@@ -40,6 +40,9 @@ bool link_find_program(struct link *link, const char *name, const char *more, ch
 /* For base/packages.h; new, and empty if it cannot be read. */
 char *link_os_release(struct link *link);
 bool link_kernel_log(struct link *link, struct buf *out, struct error *err);
+/* As static_keys_read. */
+bool link_static_keys(struct link *link, const struct strlist *names, struct buf *out,
+                      struct error *err);
 
 /* Journals the old value of every knob in `paths`, since one may move another, and then writes the
  * first values->count of them. Fails with ERROR_STATE if a write is refused. They are restored by

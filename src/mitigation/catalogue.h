@@ -68,7 +68,9 @@ struct mitigation {
     const char *file;        /* under /sys/devices/system/cpu/vulnerabilities; or NULL */
     const char *built_by[3]; /* any of these symbols, less CONFIG_, builds it; none: always built */
     const char *default_by;  /* the symbol that turns it on by default; or NULL */
-    const char *evidence;    /* where its state is read, in words */
+    /* The kernel's variables that are set while it is on, or in other versions off; or NULL. */
+    const char *key_on, *key_off;
+    const char *evidence; /* where its state is read, in words */
     void (*read)(const struct reading_context *context, struct finding *out);
 };
 

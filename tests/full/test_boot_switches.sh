@@ -5,7 +5,8 @@
 # shellcheck source=tests/support/kernels.sh
 . "$(dirname "$0")/../support/kernels.sh"
 
-INTEL=(pti v1 v2 mds its init_on_alloc init_on_free slab_nomerge page_shuffle kaslr)
+INTEL=(pti v1 v2 mds its init_on_alloc init_on_free slab_nomerge page_shuffle kaslr
+    hardened_usercopy randomize_kstack_offset)
 # This CPU does not need pti, so that is forced.
 AMD=(pti retpoline srso tsa slab_debug bpf_jit_harden unprivileged_bpf_disabled)
 
@@ -41,6 +42,13 @@ test_retbleed_is_forced_once_srso_no_longer_covers_it() {
     expect 0 "${RUN_GUEST[@]}" --format json --cpu-model EPYC-Milan --set srso=off --toggle retbleed -- true
     json_is '[.variants[].verification] == ["verified", "verified"]'
     json_is 'any(.variants[1].differences[]; .subject == "retbleed" and .variant == "on (untrained return thunk)")'
+}
+
+test_a_parameter_is_proved_by_its_static_key() {
+    need_guest 6.12
+    expect 0 "${RUN_GUEST[@]}" --format json --variant a --variant b --append hardened_usercopy=off -- true
+    json_is '[.variants[].verification] == ["verified", "verified"]'
+    json_is 'any(.variants[1].proofs[]; .evidence | contains("bypass_usercopy_checks is 1"))'
 }
 
 run_tests

@@ -30,6 +30,7 @@ struct toggle {
 struct cell {
     char *name, *series;
     struct target_options options;
+    struct spec spec;
     struct boot_request request;
     struct checkpoint checkpoint;
     struct connection connection;
@@ -38,7 +39,7 @@ struct cell {
     struct strlist lines[MOST_BOOTS]; /* the first is empty: the machine as it is found */
     struct snapshot seen[MOST_BOOTS];
     size_t boot_count;
-    struct strlist verified, refused, unconfirmed;
+    struct strlist verified, refused;
 };
 
 static struct error err;
@@ -73,6 +74,16 @@ static void open_target(struct cell *cell)
                               .checkpoint = &cell->checkpoint};
     assert_ok(target_find("qemu", &target->ops, &err) &&
               target->ops->open(target, &cell->request, 1, &err));
+}
+
+/* Some states are read only for an experiment that names them. */
+static void name_every_id(struct cell *cell)
+{
+    struct variant_spec *variant = VEC_ADD(&cell->spec.variants);
+
+    for (size_t i = 0; i < catalogue_count(); i++)
+        strmap_set(&variant->goal.set, catalogue_at(i)->id, "on");
+    cell->connection.spec = &cell->spec;
 }
 
 static void boot(struct cell *cell, size_t index)
@@ -218,10 +229,7 @@ static void judge(struct cell *cell, const struct toggle *toggle)
             is_proved &= proofs.items[i].verified;
     }
     if (!is_proved) {
-        /* Only where the kernel has no way to show it. */
-        if (!strstr(toggle->row->evidence, "inferred") || toggle->row->kind == KIND_VECTOR)
-            fail_msg("%s is neither verified nor refused", id);
-        strlist_add(&cell->unconfirmed, id);
+        fail_msg("%s is neither verified nor refused", id);
     } else if (has_moved(cell, toggle)) {
         strlist_add(&cell->verified, id);
     } else if (is_refused_afterwards(cell, toggle)) {
@@ -244,7 +252,7 @@ static void expect_the_usual(const struct cell *cell)
 {
     static const char *const always[] = {
         "pti",          "v1",           "v2",         "retpoline", "init_on_alloc",
-        "init_on_free", "slab_nomerge", "slab_debug", "kaslr"};
+        "init_on_free", "slab_nomerge", "slab_debug", "kaslr",     "hardened_usercopy"};
 
     for (size_t i = 0; i < COUNT_OF(always); i++) {
         if (!strlist_find(&cell->verified, always[i], NULL))
@@ -259,6 +267,7 @@ static void test_cell(void **state)
     struct cell *cell = *state;
 
     open_target(cell);
+    name_every_id(cell);
     boot(cell, cell->boot_count++);
     for (size_t i = 0; i < catalogue_count(); i++) {
         const struct mitigation *row = catalogue_at(i);
@@ -276,7 +285,6 @@ static void test_cell(void **state)
         judge(cell, &cell->toggles[i]);
     print_message("%s: %zu boots", cell->name, cell->boot_count);
     print_list("verified", &cell->verified);
-    print_list("unconfirmed", &cell->unconfirmed);
     print_message("; refused %zu\n", cell->refused.count);
     expect_the_usual(cell);
 }

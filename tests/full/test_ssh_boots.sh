@@ -18,9 +18,11 @@ compare_pti() {
     is_as_found a
 }
 
+# The user is not root, so a static key is read through sudo.
 test_kexec() {
     start_hosts a
-    compare_pti --boot kexec
+    compare_pti --boot kexec --expect hardened_usercopy=on
+    json_is 'all(.variants[].proofs[] | select(.subject == "hardened_usercopy"); .verified)'
     lacks boots BOOT_IMAGE
 }
 

@@ -249,6 +249,27 @@ static void test_hardening_is_read_back_or_marked_as_inferred(void **unused)
     expect_finding(&machine, "bpf_jit_harden", "opt-in mitigated");
 }
 
+static void test_a_static_key_overrules_the_command_line(void **unused)
+{
+    SCOPED(snapshot_release) struct snapshot machine = machine_milan();
+    SCOPED(finding_release) struct finding finding = {0};
+
+    (void)unused;
+    machine_set(&machine, PATH_CMDLINE, "hardened_usercopy=off randomize_kstack_offset=off");
+    strmap_set(&machine.unreadable, KEY_STATIC_KEYS, "it is locked down");
+    finding_read(&machine, catalogue_find("hardened_usercopy"), &finding);
+    assert_true(finding.inferred);
+    assert_contains(finding.evidence, "hardened_usercopy=off; it is locked down");
+
+    strmap_remove(&machine.unreadable, KEY_STATIC_KEYS);
+    machine_set(&machine, KEY_STATIC_KEYS, "randomize_kstack_offset: 1\nbypass_usercopy_checks: 0");
+    expect_finding(&machine, "randomize_kstack_offset", "on mitigated");
+    expect_finding(&machine, "hardened_usercopy", "on mitigated");
+    machine_set(&machine, KEY_STATIC_KEYS, "validate_usercopy_range: 0");
+    expect_finding(&machine, "hardened_usercopy", "off vulnerable");
+    expect_finding(&machine, "randomize_kstack_offset", "off vulnerable inferred");
+}
+
 static void test_vendor_parameters_are_flagged_only_where_ignored(void **unused)
 {
     SCOPED(snapshot_release) struct snapshot mainline = machine_milan(), vendor = machine_rhel7();
@@ -295,6 +316,7 @@ static void test_the_catalogue_is_consistent(void **unused)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(test_a_static_key_overrules_the_command_line),
         cmocka_unit_test(test_every_wording_of_the_vulnerability_files),
         cmocka_unit_test(test_what_only_guests_pay_needs_kvm),
         cmocka_unit_test(test_a_file_may_say_more_or_less_than_runs),

@@ -35,6 +35,7 @@
 #define KEY_KERNEL_TEXT "@kernel-text"       /* "default" or "moved"; the address is a secret */
 #define KEY_SLAB "@slab"                     /* "merged: N" and "random: N" lines */
 #define KEY_IOMMU "@iommu"                   /* the first group's type, or "none" */
+#define KEY_STATIC_KEYS "@static-keys"       /* "name: 0" and "name: 1" lines */
 #define KEY_STORAGE "@storage"
 #define KEY_HYPERVISOR "@hypervisor"
 #define KEY_KVM "@kvm" /* "loaded" or "absent" */

@@ -54,6 +54,29 @@ static void consult_config(const struct snapshot *snapshot, struct finding *find
     finding->fixed |= !built && finding->state == STATE_OFF;
 }
 
+static void consult_static_key(const struct snapshot *snapshot, const char *key, bool means_on,
+                               struct finding *finding)
+{
+    const long value = key ? evidence_number(snapshot, KEY_STATIC_KEYS, key) : -1;
+
+    if (value < 0)
+        return;
+    finding_set(finding, (value == 1) == means_on ? STATE_ON : STATE_OFF,
+                "the kernel's static key %s is %ld", key, value);
+    finding->inferred = finding->fixed = false;
+}
+
+/* A key overrules the configuration too, which may be that of another build. */
+static void consult_static_keys(const struct snapshot *snapshot, struct finding *finding)
+{
+    const char *why_not = strmap_get(&snapshot->unreadable, KEY_STATIC_KEYS);
+
+    consult_static_key(snapshot, finding->row->key_on, true, finding);
+    consult_static_key(snapshot, finding->row->key_off, false, finding);
+    if (finding->row->key_on && why_not && !finding->fixed)
+        finding_set(finding, finding->state, "%s; %s", finding->evidence, why_not);
+}
+
 void finding_read(const struct snapshot *snapshot, const struct mitigation *row,
                   struct finding *out)
 {
@@ -64,6 +87,7 @@ void finding_read(const struct snapshot *snapshot, const struct mitigation *row,
     /* Other architectures build the CPU mitigations under other names. */
     if (row->kind != KIND_CPU || (context.arch & (ARCH_X86 | ARCH_ARM64)))
         consult_config(snapshot, out);
+    consult_static_keys(snapshot, out);
     if (out->state == STATE_UNKNOWN)
         out->inferred = false;
     else if (row->kind != KIND_CPU)

@@ -4,7 +4,10 @@
 #include <stdlib.h>
 
 #include "base/interrupt.h"
+#include "kernel/cmdline.h"
 #include "link/files.h"
+#include "mitigation/snapshot/evidence.h"
+#include "mitigation/state/parameters.h"
 
 bool connection_open(struct connection *connection, const struct spec *spec, size_t target_index,
                      const char *run_id, struct checkpoint *checkpoint,
@@ -154,6 +157,41 @@ static bool check_complete(const struct link *link, struct error *err)
             error_set(err, ERROR_FAILED, "lost the agent while reading the machine's state"));
 }
 
+static bool is_named(const struct spec *spec, const struct mitigation *row)
+{
+    for (size_t i = 0; i < spec->variants.count; i++) {
+        const struct variant_goal *goal = &spec->variants.items[i].goal;
+        SCOPED(strlist_release) struct strlist words = {0};
+
+        cmdline_split(goal->append, &words);
+        if (strmap_get(&goal->set, row->id) || strmap_get(&goal->expect, row->id) ||
+            parameters_ask(&words, row, ARCH_X86, NULL) != STATE_UNKNOWN)
+            return true;
+    }
+    return false;
+}
+
+/* Only for an experiment that asks: it is slow, and a host may log who reads kernel memory. */
+static void capture_static_keys(struct connection *connection)
+{
+    SCOPED(strlist_release) struct strlist names = {0};
+    SCOPED(buf_release) struct buf lines = {0};
+    struct error why;
+
+    for (size_t i = 0; i < catalogue_count(); i++) {
+        const struct mitigation *row = catalogue_at(i);
+
+        if (row->key_on && is_named(connection->spec, row))
+            strlist_add_all(&names, row->key_on, row->key_off, NULL);
+    }
+    if (names.count == 0)
+        return;
+    if (link_static_keys(connection->link, &names, &lines, &why))
+        strmap_set(&connection->seen.files, KEY_STATIC_KEYS, buf_str(&lines));
+    else
+        strmap_set(&connection->seen.unreadable, KEY_STATIC_KEYS, why.message);
+}
+
 bool connection_capture(struct connection *connection, const struct boot_request *boot,
                         const struct strlist *extra, struct error *err)
 {
@@ -162,6 +200,7 @@ bool connection_capture(struct connection *connection, const struct boot_request
 
     snapshot_release(&connection->seen);
     snapshot_capture(&root, extra, &connection->seen);
+    capture_static_keys(connection);
     return check_complete(connection->link, err) &&
            (!config || snapshot_add_config(&connection->seen, config, err));
 }
