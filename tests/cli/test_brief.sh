@@ -23,11 +23,14 @@ table() {
 
 test_a_run_says_what_on_what_and_how_to_repeat_it() {
     mkdir -p private/place
-    cp /bin/true private/place/job
-    mail run --toggle seccomp --rounds 3 --trials 1 -o run.ktoll -- "$PWD/private/place/job" /dev/null
+    printf '#!/bin/sh\n%s\n' 'grep -q Seccomp:.2 /proc/self/status && echo 110.000 || echo 100.000' \
+        >private/place/job
+    chmod +x private/place/job
+    mail run --toggle seccomp --rounds 3 --trials 1 --metric 't:lower=(.+)' -o run.ktoll \
+        -- "$PWD/private/place/job" /dev/null
     has flat "baseline (seccomp off, verified), seccomp (on, verified)"
     has flat "Linux $(uname -r)"
-    grep -qE 'costs [-+][0-9.]+% \([-+][0-9.]+% to [-+][0-9.]+%\)' flat || fail "no interval: $(cat out)"
+    has flat "seccomp costs +10.00% (+10.00% to +10.00%): slower"
     has flat "ktoll run --toggle seccomp"
     has flat "job /dev/null"
     lacks flat private
