@@ -1,7 +1,6 @@
 /* Workload `command` with --server: the user's own server under the variant, and the command as its
  * client. */
 #include <signal.h>
-#include <string.h>
 
 #include "base/text.h"
 #include "link/jobs.h"
@@ -17,6 +16,7 @@ struct served_visit {
     struct workload_visit *visit;
     struct service service;
     struct service_cost before;
+    bool is_end_told;
 };
 
 static bool has_own_port(const struct workload_spec *spec)
@@ -136,12 +136,12 @@ static bool read_trial(struct workload_visit *visit, const struct workload_case 
                        struct trial_outcome *out, struct error *err)
 {
     static const struct metric wall = {.name = "wall", .unit = "s", .primary = true};
-    const struct served_visit *state = visit->state;
+    struct served_visit *state = visit->state;
     SCOPED(readings_release) struct readings amounts = {0};
     struct service_cost cost = {.client = {result->usage.user_s, result->usage.sys_s}};
 
-    if (!service_require_running(&state->service, err) ||
-        !service_read_cost(&state->service, &cost, err))
+    state->is_end_told = !service_require_running(&state->service, err);
+    if (state->is_end_told || !service_read_cost(&state->service, &cost, err))
         return false;
     cost = cost_minus(cost, state->before);
     if (total(cost.server) < total(cost.client) / 100)
@@ -164,8 +164,10 @@ static bool read_trial(struct workload_visit *visit, const struct workload_case 
 
 static void explain(struct workload_visit *visit, struct error *err)
 {
-    if (!strstr(err->message, "workload's server"))
-        service_explain(&((struct served_visit *)visit->state)->service, err);
+    const struct served_visit *state = visit->state;
+
+    if (!state->is_end_told)
+        service_explain(&state->service, err);
 }
 
 static bool close_visit(struct workload_visit *visit, struct error *err)

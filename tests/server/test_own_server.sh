@@ -58,6 +58,8 @@ test_a_server_that_fails_names_its_cause() {
     touch not-a-program
     fails 2 "not-a-program" "exec $REDIS" --ready ./not-a-program -- true
     fails 1 "server exited" "exec $REDIS" -- sh -c 'redis-cli -p {port} shutdown; sleep 0.5'
+    [ "$(grep -c "server exited" err)" = 1 ] || fail "not told once: $(cat err)"
+    fails 1 "server is still running" "exec $REDIS" -- sh -c "echo \"the workload's server is slow\"; false"
     fails 1 "stay in the foreground" "exec $REDIS --daemonize yes --pidfile $PWD/daemon" -- "${CLIENT[@]}"
     [ ! -s daemon ] || ! kill -0 "$(cat daemon)" 2>/dev/null || fail "the daemon is left"
 }
