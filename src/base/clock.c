@@ -1,6 +1,7 @@
 #include "base/clock.h"
 
 #include <errno.h>
+#include <math.h>
 #include <string.h>
 #include <time.h>
 
@@ -10,8 +11,7 @@ static double seconds_on(clockid_t clock)
 {
     struct timespec now;
 
-    clock_gettime(clock, &now);
-    return (double)now.tv_sec + (double)now.tv_nsec * 1e-9;
+    return clock_gettime(clock, &now) < 0 ? NAN : (double)now.tv_sec + (double)now.tv_nsec * 1e-9;
 }
 
 double clock_now(void)
@@ -22,6 +22,14 @@ double clock_now(void)
 double clock_own_cpu(void)
 {
     return seconds_on(CLOCK_PROCESS_CPUTIME_ID);
+}
+
+bool clock_cpu_of(pid_t pid, double *seconds)
+{
+    clockid_t clock;
+
+    *seconds = clock_getcpuclockid(pid, &clock) == 0 ? seconds_on(clock) : NAN;
+    return !isnan(*seconds);
 }
 
 static struct timespec time_until(double deadline)

@@ -3,6 +3,7 @@
 
 #include <poll.h>
 #include <stdbool.h>
+#include <sys/types.h>
 
 #include "base/error.h"
 
@@ -12,6 +13,8 @@
 double clock_now(void);
 /* Seconds of CPU time that this process has used. */
 double clock_own_cpu(void);
+/* The same for another process; false if it has gone. */
+bool clock_cpu_of(pid_t pid, double *seconds);
 
 enum wait_outcome { WAIT_READY, WAIT_DEADLINE, WAIT_INTERRUPTED };
 

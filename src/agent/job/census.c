@@ -70,7 +70,7 @@ static void take(const struct census *last, struct census *out)
         const struct census_entry *known = find(last, pids.items[i]);
         struct census_entry entry = {0};
 
-        if (!process_cpu_time(pids.items[i], &entry.cpu_s))
+        if (!clock_cpu_of(pids.items[i], &entry.cpu_s))
             continue;
         entry.is_new = !known || entry.cpu_s < known->cpu_s;
         if (!entry.is_new) {

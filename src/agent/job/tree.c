@@ -9,7 +9,6 @@
 #include <string.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
-#include <time.h>
 #include <unistd.h>
 
 #include "base/clock.h"
@@ -73,17 +72,6 @@ static bool read_stat(pid_t pid, pid_t thread, struct process *out)
 bool process_read(pid_t pid, struct process *out)
 {
     return read_stat(pid, 0, out);
-}
-
-bool process_cpu_time(pid_t pid, double *seconds)
-{
-    struct timespec exact;
-    clockid_t clock;
-
-    if (clock_getcpuclockid(pid, &clock) != 0 || clock_gettime(clock, &exact) < 0)
-        return false;
-    *seconds = (double)exact.tv_sec + (double)exact.tv_nsec * 1e-9;
-    return true;
 }
 
 static bool is_stranger(const struct tree *tree, pid_t pid)
@@ -233,7 +221,7 @@ static void add_times(const struct process *process, struct job_usage *usage)
     const double user_s = (double)process->user_ticks * process_tick_s();
     const double sys_s = (double)process->sys_ticks * process_tick_s();
     double exact_s;
-    const double rest_s = process_cpu_time(process->pid, &exact_s) ? exact_s - user_s - sys_s : 0;
+    const double rest_s = clock_cpu_of(process->pid, &exact_s) ? exact_s - user_s - sys_s : 0;
 
     usage->user_s += user_s + rest_s / 2 + process->children.user_s;
     usage->sys_s += sys_s + rest_s / 2 + process->children.sys_s;

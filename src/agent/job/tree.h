@@ -9,9 +9,8 @@
 #include "protocol/job.h"
 #include "protocol/process_stat.h"
 
-/* Each is false if the process has gone. */
+/* False if the process has gone. */
 bool process_read(pid_t pid, struct process *out);
-bool process_cpu_time(pid_t pid, double *seconds);
 
 struct pids {
     VEC_FIELDS(pid_t);
