@@ -96,7 +96,7 @@ test_layouts_are_dealt_to_rounds() {
     lacks err Building
 }
 
-test_a_bisection_outlasts_a_kill_and_broken_commits() {
+test_a_bisection_outlasts_a_kill_and_a_commit_that_does_not_build() {
     need_tree
     "$KTOLL" bisect --source "$TREE" --good c0 --bad c16 --fail-above 2% "${COUNTED[@]}" \
         --param probe=syscall --rounds 3 -o hunt >first 2>&1 &
@@ -106,11 +106,19 @@ test_a_bisection_outlasts_a_kill_and_broken_commits() {
     expect 0 "$KTOLL" resume hunt --format json
     json_is ".bisect | .commit == \"$(commit c11)\" and .confirmed"
     json_is 'any(.bisect.steps[]; .result == "skip" and (.reason | contains("#error planted")))'
-    json_is 'any(.bisect.steps[]; .result == "skip" and (.reason | contains("not syncing: planted")))'
     json_is ".baseline == \"parent\" and any(.variants[0].proofs[]; .wanted == \"$(commit c10 | cut -c 1-12)\")"
     [ ! -e "$TREE/.git/BISECT_LOG" ] || fail "it bisected in the user's repository"
     expect 0 "$KTOLL" resume hunt
     has out 'The first bad commit is'
+}
+
+# c12 is the only middle of this range. In a wider one git breaks ties by hash, and may pass it by.
+test_a_bisection_skips_a_commit_that_does_not_boot() {
+    need_tree
+    expect 0 "$KTOLL" bisect --source "$TREE" --good c10 --bad c14 --fail-above 2% "${COUNTED[@]}" \
+        --param probe=syscall --rounds 3 --format json
+    json_is ".bisect | .commit == \"$(commit c11)\" and .confirmed"
+    json_is 'any(.bisect.steps[]; .result == "skip" and (.reason | contains("not syncing: planted")))'
 }
 
 test_ends_that_do_not_differ_name_no_commit() {
